@@ -1,0 +1,189 @@
+//! AVX-512 F, BW and VL (Skylake-X), and with VBMI2 and VPCLMULQDQ (Ice Lake, Zen 4).
+//!
+//! Three-input logic is written with plain operators, which LLVM fuses into `vpternlog`:
+//! MemorySanitizer cannot follow that instruction's intrinsic.
+
+use core::arch::x86_64::*;
+
+use crate::{Simd, Vector};
+
+feature_set!(has_avx512, enter_avx512:
+    "avx512f", "avx512bw", "avx512vl", "bmi1", "bmi2", "popcnt", "pclmulqdq");
+feature_set!(has_avx512_vpclmul, enter_avx512_vpclmul:
+    "avx512f", "avx512bw", "avx512vl", "bmi1", "bmi2", "popcnt", "pclmulqdq",
+    "avx512vbmi2", "vpclmulqdq");
+
+/// Proof of AVX-512 F, BW and VL, and of VBMI2 and VPCLMULQDQ if `VPCLMUL`.
+#[derive(Clone, Copy)]
+pub struct Avx512<const VPCLMUL: bool>(());
+
+/// Eight lanes.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Zmm<const VPCLMUL: bool>(__m512i);
+
+impl<const VPCLMUL: bool> Avx512<VPCLMUL> {
+    pub(super) fn detect() -> Option<Self> {
+        if VPCLMUL { has_avx512_vpclmul::get() } else { has_avx512::get() }.then_some(Self(()))
+    }
+}
+
+impl<const VPCLMUL: bool> Simd for Avx512<VPCLMUL> {
+    type Vector = Zmm<VPCLMUL>;
+
+    #[inline(always)]
+    fn enter<T>(self, kernel: impl FnOnce() -> T) -> T {
+        // SAFETY: the token proves the features.
+        unsafe { if VPCLMUL { enter_avx512_vpclmul(kernel) } else { enter_avx512(kernel) } }
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> Self::Vector {
+        Zmm(intrinsics!(_mm512_set1_epi64(word as i64)))
+    }
+
+    #[inline(always)]
+    fn byte_choices(self, bytes: [u8; 4]) -> Self::Vector {
+        let [low, high] = super::subset_table(bytes);
+        self.load(&[low, high, low, high, low, high, low, high])
+    }
+
+    memory_access!();
+}
+
+bitwise_operators!([const VPCLMUL: bool] Zmm<VPCLMUL>,
+    _mm512_and_si512, _mm512_or_si512, _mm512_xor_si512, _mm512_set1_epi8(-1));
+
+impl<const VPCLMUL: bool> Zmm<VPCLMUL> {
+    #[inline(always)]
+    fn from_mask(mask: __mmask8) -> Self {
+        Self(intrinsics!(_mm512_maskz_set1_epi64(mask, -1)))
+    }
+
+    /// The products of the even lanes (`LANES` = 0x00) or the odd ones (0x11).
+    #[inline(always)]
+    fn products<const LANES: i32>(self, other: Self) -> Self {
+        if VPCLMUL {
+            return Self(intrinsics!(_mm512_clmulepi64_epi128::<LANES>(self.0, other.0)));
+        }
+        macro_rules! quarter {
+            ($i:literal) => {
+                _mm_clmulepi64_si128::<LANES>(
+                    _mm512_extracti32x4_epi32::<$i>(self.0),
+                    _mm512_extracti32x4_epi32::<$i>(other.0),
+                )
+            };
+        }
+        Self(intrinsics!(_mm512_inserti64x4::<1>(
+            _mm512_castsi256_si512(_mm256_set_m128i(quarter!(1), quarter!(0))),
+            _mm256_set_m128i(quarter!(3), quarter!(2)),
+        )))
+    }
+
+    /// The even 128-bit quarters of `a` and `b`, and the odd ones.
+    #[inline(always)]
+    fn unzip_quarters(a: Self, b: Self) -> [Self; 2] {
+        intrinsics!([
+            Self(_mm512_shuffle_i64x2::<0x88>(a.0, b.0)),
+            Self(_mm512_shuffle_i64x2::<0xdd>(a.0, b.0))
+        ])
+    }
+}
+
+impl<const VPCLMUL: bool> Vector for Zmm<VPCLMUL> {
+    #[inline(always)]
+    fn store(self, words: &mut [u64]) {
+        super::store_unaligned(self, words);
+    }
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        Self(intrinsics!(_mm512_add_epi64(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn shift_left(self, count: u32) -> Self {
+        Self(intrinsics!(_mm512_sll_epi64(self.0, _mm_cvtsi32_si128(count as i32))))
+    }
+
+    #[inline(always)]
+    fn shift_right(self, count: u32) -> Self {
+        Self(intrinsics!(_mm512_srl_epi64(self.0, _mm_cvtsi32_si128(count as i32))))
+    }
+
+    #[inline(always)]
+    fn rotate_left(self, count: u32) -> Self {
+        Self(intrinsics!(_mm512_rolv_epi64(self.0, _mm512_set1_epi64(count.into()))))
+    }
+
+    #[inline(always)]
+    fn equals(self, other: Self) -> Self {
+        Self::from_mask(intrinsics!(_mm512_cmpeq_epi64_mask(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn less_than(self, other: Self) -> Self {
+        Self::from_mask(intrinsics!(_mm512_cmplt_epi64_mask(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn select(self, set: Self, clear: Self) -> Self {
+        // A mask register would let LLVM fold a load into the blend, making a load under a
+        // secret mask. The barrier keeps the mask in a vector.
+        let mask = self ^ Self(intrinsics!(_mm512_set1_epi64(crate::ct::hide(0) as i64)));
+        clear ^ (mask & (set ^ clear))
+    }
+
+    #[inline(always)]
+    fn funnel_right(self, high: Self, counts: Self) -> Self {
+        if VPCLMUL {
+            return Self(intrinsics!(_mm512_shrdv_epi64(self.0, high.0, counts.0)));
+        }
+        // A row's rotation is also the next row's, so a loop pays for one and a `vpternlog`.
+        let kept = Self(intrinsics!(_mm512_srlv_epi64(_mm512_set1_epi8(-1), counts.0)));
+        let low = Self(intrinsics!(_mm512_rorv_epi64(self.0, counts.0)));
+        let high = Self(intrinsics!(_mm512_rorv_epi64(high.0, counts.0)));
+        high ^ (kept & (low ^ high))
+    }
+
+    #[inline(always)]
+    fn permutation(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn permute(self, control: Self) -> Self {
+        Self(intrinsics!(_mm512_permutexvar_epi64(control.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn choose_bytes(self, table: Self) -> Self {
+        Self(intrinsics!(_mm512_shuffle_epi8(table.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn carryless_mul(self, other: Self) -> [Self; 2] {
+        [self.products::<0x00>(other), self.products::<0x11>(other)]
+    }
+
+    #[inline(always)]
+    fn split_products([even, odd]: [Self; 2]) -> [Self; 2] {
+        intrinsics!([
+            Self(_mm512_unpacklo_epi64(even.0, odd.0)),
+            Self(_mm512_unpackhi_epi64(even.0, odd.0))
+        ])
+    }
+
+    #[inline(always)]
+    fn transpose(rows: &mut [Self]) {
+        for i in [0, 2, 4, 6] {
+            [rows[i], rows[i + 1]] = Self::split_products([rows[i], rows[i + 1]]);
+        }
+        for i in [0, 1, 4, 5] {
+            [rows[i], rows[i + 2]] = Self::unzip_quarters(rows[i], rows[i + 2]);
+        }
+        for i in [0, 1, 2, 3] {
+            [rows[i], rows[i + 4]] = Self::unzip_quarters(rows[i], rows[i + 4]);
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! AArch64 NEON with PMULL.
+//!
+//! With the SHA3 extension on, LLVM fuses the plain operators into `eor3`, `bcax`, `rax1` and
+//! `xar`, in the products as well as in Keccak.
+
+use core::arch::aarch64::*;
+
+use crate::{Simd, Vector};
+
+// Rust's `aes` feature includes PMULL.
+feature_set!(has_pmull, enter_neon: "aes");
+feature_set!(has_sha3, enter_neon_sha3: "aes", "sha3");
+
+/// Proof of PMULL, and of the SHA3 instructions if `SHA3`.
+#[derive(Clone, Copy)]
+pub struct Neon<const SHA3: bool>(());
+
+/// Two lanes.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Quad(uint64x2_t);
+
+impl<const SHA3: bool> Neon<SHA3> {
+    pub(super) fn detect() -> Option<Self> {
+        if SHA3 { has_sha3::get() } else { has_pmull::get() }.then_some(Self(()))
+    }
+}
+
+impl<const SHA3: bool> Simd for Neon<SHA3> {
+    type Vector = Quad;
+
+    #[inline(always)]
+    fn enter<T>(self, kernel: impl FnOnce() -> T) -> T {
+        // SAFETY: the token proves the features.
+        unsafe { if SHA3 { enter_neon_sha3(kernel) } else { enter_neon(kernel) } }
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> Quad {
+        Quad(intrinsics!(vdupq_n_u64(word)))
+    }
+
+    #[inline(always)]
+    fn byte_choices(self, bytes: [u8; 4]) -> Quad {
+        self.load(&super::subset_table(bytes))
+    }
+
+    memory_access!();
+}
+
+bitwise_operators!([] Quad, vandq_u64, vorrq_u64, veorq_u64, vdupq_n_u64(u64::MAX));
+
+#[target_feature(enable = "aes")]
+#[inline]
+fn pmull(a: Quad, b: Quad) -> [Quad; 2] {
+    let (a, b) = (vreinterpretq_p64_u64(a.0), vreinterpretq_p64_u64(b.0));
+    let even = vmull_p64(vgetq_lane_p64::<0>(a), vgetq_lane_p64::<0>(b));
+    [Quad(vreinterpretq_u64_p128(even)), Quad(vreinterpretq_u64_p128(vmull_high_p64(a, b)))]
+}
+
+impl Vector for Quad {
+    #[inline(always)]
+    fn store(self, words: &mut [u64]) {
+        super::store_unaligned(self, words);
+    }
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        Self(intrinsics!(vaddq_u64(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn shift_left(self, count: u32) -> Self {
+        Self(intrinsics!(vshlq_u64(self.0, vdupq_n_s64(count.into()))))
+    }
+
+    #[inline(always)]
+    fn shift_right(self, count: u32) -> Self {
+        Self(intrinsics!(vshlq_u64(self.0, vdupq_n_s64(-i64::from(count)))))
+    }
+
+    #[inline(always)]
+    fn equals(self, other: Self) -> Self {
+        Self(intrinsics!(vceqq_u64(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn less_than(self, other: Self) -> Self {
+        Self(intrinsics!(vcltq_u64(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn select(self, set: Self, clear: Self) -> Self {
+        Self(intrinsics!(vbslq_u64(self.0, set.0, clear.0)))
+    }
+
+    #[inline(always)]
+    fn full_add(self, b: Self, c: Self) -> (Self, Self) {
+        let half = self ^ b;
+        (half ^ c, half.select(c, b))
+    }
+
+    #[inline(always)]
+    fn funnel_right(self, high: Self, counts: Self) -> Self {
+        Self(intrinsics!({
+            let right = vnegq_s64(vreinterpretq_s64_u64(counts.0));
+            let left = vaddq_s64(right, vdupq_n_s64(64));
+            vorrq_u64(vshlq_u64(self.0, right), vshlq_u64(high.0, left))
+        }))
+    }
+
+    #[inline(always)]
+    fn permutation(self) -> Self {
+        let each_byte =
+            Self(intrinsics!(vcombine_u64(vcreate_u64(0), vcreate_u64(0x0808_0808_0808_0808))));
+        self.shift_left(3).permute(each_byte)
+            | Self(intrinsics!(vdupq_n_u64(0x0706_0504_0302_0100)))
+    }
+
+    #[inline(always)]
+    fn permute(self, control: Self) -> Self {
+        Self(intrinsics!(vreinterpretq_u64_u8(vqtbl1q_u8(
+            vreinterpretq_u8_u64(self.0),
+            vreinterpretq_u8_u64(control.0),
+        ))))
+    }
+
+    #[inline(always)]
+    fn choose_bytes(self, table: Self) -> Self {
+        table.permute(self)
+    }
+
+    #[inline(always)]
+    fn carryless_mul(self, other: Self) -> [Self; 2] {
+        intrinsics!(pmull(self, other))
+    }
+
+    #[inline(always)]
+    fn split_products([even, odd]: [Self; 2]) -> [Self; 2] {
+        intrinsics!([Self(vzip1q_u64(even.0, odd.0)), Self(vzip2q_u64(even.0, odd.0))])
+    }
+
+    #[inline(always)]
+    fn transpose(rows: &mut [Self]) {
+        [rows[0], rows[1]] = Self::split_products([rows[0], rows[1]]);
+    }
+}

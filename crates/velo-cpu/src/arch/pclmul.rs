@@ -1,0 +1,139 @@
+//! SSE4.2 with PCLMULQDQ, for x86-64 CPUs without AVX2: Westmere to Ivy Bridge, and Atoms.
+
+use core::arch::x86_64::*;
+
+use crate::{Simd, Vector, ct};
+
+feature_set!(has_pclmul, enter_pclmul: "sse4.2", "sse4.1", "ssse3", "popcnt", "pclmulqdq");
+
+/// Proof of SSE4.2 and PCLMULQDQ.
+#[derive(Clone, Copy)]
+pub struct Pclmul(());
+
+/// Two lanes.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Xmm(__m128i);
+
+impl Pclmul {
+    pub(super) fn detect() -> Option<Self> {
+        has_pclmul::get().then_some(Self(()))
+    }
+}
+
+impl Simd for Pclmul {
+    type Vector = Xmm;
+
+    #[inline(always)]
+    fn enter<T>(self, kernel: impl FnOnce() -> T) -> T {
+        // SAFETY: the token proves the features.
+        unsafe { enter_pclmul(kernel) }
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> Xmm {
+        Xmm(intrinsics!(_mm_set1_epi64x(word as i64)))
+    }
+
+    #[inline(always)]
+    fn byte_choices(self, bytes: [u8; 4]) -> Xmm {
+        self.load(&super::subset_table(bytes))
+    }
+
+    memory_access!();
+}
+
+bitwise_operators!([] Xmm, _mm_and_si128, _mm_or_si128, _mm_xor_si128, _mm_set1_epi8(-1));
+
+impl Xmm {
+    #[inline(always)]
+    fn from_lanes(low: u64, high: u64) -> Self {
+        Self(intrinsics!(_mm_set_epi64x(high as i64, low as i64)))
+    }
+
+    /// SSE has one shift count for both lanes, so the scalar unit rotates.
+    #[inline(always)]
+    fn rotate_lanes_right(self, counts: [u64; 2]) -> Self {
+        let [low, high, ..] = self.to_words();
+        Self::from_lanes(ct::rotate_right(low, counts[0]), ct::rotate_right(high, counts[1]))
+    }
+}
+
+impl Vector for Xmm {
+    #[inline(always)]
+    fn store(self, words: &mut [u64]) {
+        super::store_unaligned(self, words);
+    }
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        Self(intrinsics!(_mm_add_epi64(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn shift_left(self, count: u32) -> Self {
+        Self(intrinsics!(_mm_sll_epi64(self.0, _mm_cvtsi32_si128(count as i32))))
+    }
+
+    #[inline(always)]
+    fn shift_right(self, count: u32) -> Self {
+        Self(intrinsics!(_mm_srl_epi64(self.0, _mm_cvtsi32_si128(count as i32))))
+    }
+
+    #[inline(always)]
+    fn equals(self, other: Self) -> Self {
+        Self(intrinsics!(_mm_cmpeq_epi64(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn less_than(self, other: Self) -> Self {
+        Self(intrinsics!(_mm_cmpgt_epi64(other.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn funnel_right(self, high: Self, counts: Self) -> Self {
+        let [first, second, ..] = counts.to_words();
+        let kept = Self::from_lanes(ct::ones_shifted_right(first), ct::ones_shifted_right(second));
+        let low = self.rotate_lanes_right([first, second]);
+        let high = high.rotate_lanes_right([first, second]);
+        high ^ (kept & (low ^ high))
+    }
+
+    #[inline(always)]
+    fn permutation(self) -> Self {
+        let each_byte = Self::from_lanes(0, 0x0808_0808_0808_0808);
+        let byte_numbers = Self::from_lanes(0x0706_0504_0302_0100, 0x0706_0504_0302_0100);
+        self.shift_left(3).permute(each_byte) | byte_numbers
+    }
+
+    #[inline(always)]
+    fn permute(self, control: Self) -> Self {
+        Self(intrinsics!(_mm_shuffle_epi8(self.0, control.0)))
+    }
+
+    #[inline(always)]
+    fn choose_bytes(self, table: Self) -> Self {
+        table.permute(self)
+    }
+
+    #[inline(always)]
+    fn carryless_mul(self, other: Self) -> [Self; 2] {
+        intrinsics!([
+            Self(_mm_clmulepi64_si128::<0x00>(self.0, other.0)),
+            Self(_mm_clmulepi64_si128::<0x11>(self.0, other.0)),
+        ])
+    }
+
+    #[inline(always)]
+    fn split_products([even, odd]: [Self; 2]) -> [Self; 2] {
+        intrinsics!([
+            Self(_mm_unpacklo_epi64(even.0, odd.0)),
+            Self(_mm_unpackhi_epi64(even.0, odd.0))
+        ])
+    }
+
+    #[inline(always)]
+    fn transpose(rows: &mut [Self]) {
+        [rows[0], rows[1]] = Self::split_products([rows[0], rows[1]]);
+    }
+}

@@ -1,0 +1,25 @@
+//! Velo's CPU back ends: run-time detection, a small vector interface that kernels are written
+//! against once, and the primitives that keep secrets out of branches and memory.
+//!
+//! All of the library's `unsafe` code is in this crate's `arch` module.
+//!
+//! This crate is internal. Only [`Backend`] and [`BackendError`], which `velo-kem` re-exports,
+//! are stable.
+
+#![no_std]
+
+#[allow(unsafe_code)]
+mod arch;
+mod backend;
+#[doc(hidden)]
+pub mod ct;
+mod scratch;
+mod simd;
+
+#[doc(hidden)]
+pub use arch::{Portable, Token, Word};
+pub use backend::{Backend, BackendError};
+#[doc(hidden)]
+pub use scratch::{Block, Scratch, guarded};
+#[doc(hidden)]
+pub use simd::{MAX_LANES, Simd, Vector};

@@ -1,0 +1,194 @@
+//! The vector interface that every kernel is written against.
+
+use core::ops::{BitAnd, BitOr, BitXor, Not};
+
+/// The most 64-bit lanes that any back end has.
+pub const MAX_LANES: usize = 8;
+
+/// Proof that the CPU has a back end's instructions, and the only source of its vectors.
+///
+/// Every method is force-inlined, and becomes an instruction only inside [`Simd::enter`]. A helper
+/// or closure that uses vectors must therefore be `#[inline(always)]` or call `enter` itself.
+pub trait Simd: Copy + Send + Sync + 'static {
+    /// The back end's register.
+    type Vector: Vector;
+
+    /// The number of 64-bit lanes in a vector: 1, 2, 4 or 8.
+    const LANES: usize = size_of::<Self::Vector>() / 8;
+
+    /// Runs `kernel` in a function of its own, compiled with this back end's instructions.
+    /// Mark the closure `#[inline(always)]`.
+    fn enter<T>(self, kernel: impl FnOnce() -> T) -> T;
+
+    /// `word` in every lane.
+    fn splat(self, word: u64) -> Self::Vector;
+
+    /// The first `LANES` words, at any alignment.
+    fn load(self, words: &[u64]) -> Self::Vector;
+
+    /// The first `8 * LANES` bytes as little-endian words, at any alignment.
+    fn load_bytes(self, bytes: &[u8]) -> Self::Vector;
+
+    /// Views words that start on a [`Block`](crate::Block) boundary as vectors.
+    fn vectors(self, words: &mut [u64]) -> &mut [Self::Vector];
+
+    /// The table with which [`Vector::choose_bytes`] picks among four bytes.
+    fn byte_choices(self, bytes: [u8; 4]) -> Self::Vector;
+
+    /// The vector whose lane `i` is `lane(i)`.
+    #[inline(always)]
+    fn gather(self, mut lane: impl FnMut(usize) -> u64) -> Self::Vector {
+        let mut words = [0; MAX_LANES];
+        for (i, word) in words[..Self::LANES].iter_mut().enumerate() {
+            *word = lane(i);
+        }
+        self.load(&words)
+    }
+
+    /// The words from `start` on, reading zeros past the end of the slice.
+    #[inline(always)]
+    fn load_padded(self, words: &[u64], start: usize) -> Self::Vector {
+        match words.get(start..start + Self::LANES) {
+            Some(whole) => self.load(whole),
+            None => self.gather(
+                #[inline(always)]
+                |i| words.get(start + i).copied().unwrap_or(0),
+            ),
+        }
+    }
+
+    /// Lane `i` holds `i`.
+    #[inline(always)]
+    fn lane_numbers(self) -> Self::Vector {
+        self.load(&[0, 1, 2, 3, 4, 5, 6, 7])
+    }
+}
+
+/// A register of 64-bit lanes. No operation's timing depends on a lane's value.
+///
+/// A *mask* is a vector in which every lane is all ones or all zeros.
+pub trait Vector:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+{
+    /// Writes the lanes to the start of `words`, at any alignment.
+    fn store(self, words: &mut [u64]);
+
+    /// Wrapping sum of each lane.
+    fn plus(self, other: Self) -> Self;
+
+    /// Shifts each lane left by a public count below 64.
+    fn shift_left(self, count: u32) -> Self;
+
+    /// Shifts each lane right by a public count below 64.
+    fn shift_right(self, count: u32) -> Self;
+
+    /// The mask of the lanes that are equal.
+    fn equals(self, other: Self) -> Self;
+
+    /// The mask of the lanes where `self < other`. Both must be below 2^63.
+    fn less_than(self, other: Self) -> Self;
+
+    /// The low word of `(high : self) >> counts` in each lane, for secret counts below 64.
+    fn funnel_right(self, high: Self, counts: Self) -> Self;
+
+    /// Turns a lane number in each lane into the control of [`Vector::permute`].
+    fn permutation(self) -> Self;
+
+    /// Fills each lane from the lane that a secret [`Vector::permutation`] names.
+    fn permute(self, control: Self) -> Self;
+
+    /// Replaces each byte, which must be below 16, by the OR of those of the table's four
+    /// [`Simd::byte_choices`] that its bits select.
+    fn choose_bytes(self, table: Self) -> Self;
+
+    /// The 128-bit carry-less product of each lane, in a layout of the back end's choosing.
+    /// Such pairs may be XORed together, and [`Vector::split_products`] reads them.
+    fn carryless_mul(self, other: Self) -> [Self; 2];
+
+    /// The low and the high words of a sum of [`Vector::carryless_mul`] results.
+    fn split_products(products: [Self; 2]) -> [Self; 2];
+
+    /// Transposes the square matrix of words in the first `LANES` vectors.
+    fn transpose(rows: &mut [Self]);
+
+    /// Takes `set` in the lanes where the mask `self` is set, and `clear` elsewhere.
+    #[inline(always)]
+    fn select(self, set: Self, clear: Self) -> Self {
+        clear ^ (self & (set ^ clear))
+    }
+
+    /// Rotates each lane left by a public count from 1 to 63.
+    #[inline(always)]
+    fn rotate_left(self, count: u32) -> Self {
+        self.shift_left(count) | self.shift_right(64 - count)
+    }
+
+    /// The bitwise sum and carry of three vectors.
+    #[inline(always)]
+    fn full_add(self, b: Self, c: Self) -> (Self, Self) {
+        let half = self ^ b;
+        (half ^ c, (self & b) | (half & c))
+    }
+
+    /// The lanes, followed by zeros.
+    #[inline(always)]
+    fn to_words(self) -> [u64; MAX_LANES] {
+        let mut words = [0; MAX_LANES];
+        self.store(&mut words);
+        words
+    }
+
+    /// Writes the lanes from `start` on, dropping those past the end of the slice.
+    #[inline(always)]
+    fn store_clipped(self, words: &mut [u64], start: usize) {
+        let lanes = size_of::<Self>() / 8;
+        if let Some(whole) = words.get_mut(start..start + lanes) {
+            self.store(whole);
+        } else {
+            for (i, &lane) in self.to_words()[..lanes].iter().enumerate() {
+                if let Some(word) = words.get_mut(start + i) {
+                    *word = lane;
+                }
+            }
+        }
+    }
+}
+
+/// Evaluates `$kernel` with `$simd` bound to the token of a [`Backend`](crate::Backend), inside
+/// [`Simd::enter`].
+#[doc(hidden)]
+#[macro_export]
+macro_rules! dispatch {
+    ($backend:expr, |$simd:ident| $kernel:expr) => {
+        match $backend.token() {
+            $crate::Token::Portable($simd) => $crate::enter!($simd, $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::Token::Pclmul($simd) => $crate::enter!($simd, $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::Token::Avx2($simd) => $crate::enter!($simd, $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::Token::Avx2Vpclmul($simd) => $crate::enter!($simd, $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::Token::Avx512($simd) => $crate::enter!($simd, $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::Token::Avx512Vpclmul($simd) => $crate::enter!($simd, $kernel),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+            $crate::Token::Neon($simd) => $crate::enter!($simd, $kernel),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+            $crate::Token::NeonSha3($simd) => $crate::enter!($simd, $kernel),
+        }
+    };
+}
+
+/// Evaluates `$kernel` inside [`Simd::enter`].
+#[doc(hidden)]
+#[macro_export]
+macro_rules! enter {
+    ($simd:expr, $kernel:expr) => {
+        $crate::Simd::enter(
+            $simd,
+            #[inline(always)]
+            || $kernel,
+        )
+    };
+}
