@@ -22,4 +22,4 @@ pub use backend::{Backend, BackendError};
 #[doc(hidden)]
 pub use scratch::{Block, Scratch, guarded};
 #[doc(hidden)]
-pub use simd::{MAX_LANES, Simd, Vector};
+pub use simd::{MAX_LANES, Simd, Vector, inlined};

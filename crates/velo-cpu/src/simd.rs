@@ -154,6 +154,12 @@ pub trait Vector:
     }
 }
 
+/// Returns `closure`. Rust accepts `#[inline(always)]` on a closure only where it is an argument.
+#[inline(always)]
+pub fn inlined<F>(closure: F) -> F {
+    closure
+}
+
 /// Evaluates `$kernel` with `$simd` bound to the token of a [`Backend`](crate::Backend), inside
 /// [`Simd::enter`].
 #[doc(hidden)]

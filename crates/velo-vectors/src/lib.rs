@@ -3,11 +3,15 @@
 //! `VELO_SHARED` names another folder. Where a file is missing, a test says loudly that it is
 //! skipped, or fails if `CI` is set.
 
+mod backends;
+
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 
 use serde_json::Value;
+
+pub use backends::{backends, is_emulated, on_each_backend};
 
 /// The path of a file such as `vectors/kat/digests.tsv`, or `None` if the test must be skipped.
 pub fn path(name: &str) -> Option<PathBuf> {

@@ -1,0 +1,98 @@
+//! Bit-sliced counters of unsatisfied parity checks, by constant-time rotation (as in QcBits).
+//!
+//! The counter of position j is the number of indices k of the key with a one at j + k in the
+//! syndrome. So the counters are the sum of the syndrome's rotations by each secret k.
+//!
+//! - [`layout`] gives each vector lane its own segment of the syndrome.
+//! - [`schedule`] orders a key's indices, once, into groups that share their coarse rotation.
+//! - [`rotation`] has the barrel shifters.
+//! - [`adder`] sums the rotations in carry-save form and compares the sums with a threshold.
+
+mod adder;
+mod layout;
+mod rotation;
+mod schedule;
+
+use velo_cpu::{Block, MAX_LANES, Scratch, Simd, dispatch};
+
+pub use schedule::{schedule, schedule_blocks};
+
+use crate::Ring;
+use layout::Layout;
+use schedule::Rotation;
+
+/// The largest number of indices, and so the largest counter.
+pub const MAX_WEIGHT: usize = 255;
+
+/// The counters of one syndrome against one half of a key at a time.
+pub struct Counters<'a> {
+    ring: Ring,
+    /// The syndrome by segments, continued for as far as a rotation reaches.
+    table: &'a mut [u64],
+    /// The rows that a group's rotations read, and then a buffer for results.
+    window: &'a mut [u64],
+    cells: &'a mut [u64],
+}
+
+impl<'a> Counters<'a> {
+    /// The scratch of [`Counters::new`].
+    pub const fn blocks(r: usize) -> usize {
+        let (mut most, mut lanes) = (0, 1);
+        while lanes <= MAX_LANES {
+            let [table, window, cells] = Layout::new(r, lanes).buffer_words();
+            let blocks = Block::count(table) + Block::count(window) + Block::count(cells);
+            most = if blocks > most { blocks } else { most };
+            lanes *= 2;
+        }
+        most
+    }
+
+    /// Prepares to count the ones of `syndrome`.
+    pub fn new(ring: Ring, syndrome: &[u64], mut scratch: Scratch<'a>) -> Self {
+        let layout = Layout::of(ring);
+        let [table, window, cells] = layout.buffer_words().map(|words| scratch.take(words));
+        dispatch!(ring.backend(), |simd| layout.fill_table(simd, table, syndrome, cells));
+        Self { ring, table, window, cells }
+    }
+
+    /// Takes all r counters for the indices in a [`schedule()`] that was made for this ring and
+    /// back end.
+    pub fn count(&mut self, schedule: &[u32]) {
+        assert!(schedule.len() <= MAX_WEIGHT);
+        dispatch!(self.ring.backend(), |simd| self.count_on(simd, schedule));
+    }
+
+    /// Sets `positions` to the element with ones where the counter is at least `threshold`,
+    /// which is secret and below 2^32.
+    pub fn at_least(&mut self, positions: &mut [u64], threshold: u64) {
+        let layout = Layout::of(self.ring);
+        dispatch!(self.ring.backend(), |simd| {
+            let cells = adder::cells(simd, self.cells, layout.rows);
+            adder::compare(simd, simd.vectors(self.window), cells, threshold);
+            layout.join_segments(simd, positions, self.window);
+        });
+        self.ring.clear_padding(positions);
+    }
+
+    #[inline(always)]
+    fn count_on<S: Simd>(&mut self, simd: S, schedule: &[u32]) {
+        let layout = Layout::of(self.ring);
+        let table = simd.vectors(self.table);
+        let window = &mut simd.vectors(self.window)[..layout.window_rows()];
+        let cells = adder::cells(simd, self.cells, layout.rows);
+        adder::clear(simd, cells);
+        for group in schedule::groups(schedule.len(), layout.buckets) {
+            let bucket = Rotation::unpack(schedule[group.start]).bucket;
+            rotation::select_window(simd, window, table, bucket, layout.buckets);
+            for added in group {
+                let shifter = rotation::Shifter::new(
+                    simd,
+                    Rotation::unpack(schedule[added]),
+                    layout.overhang,
+                );
+                adder::add_rotation(simd, cells, window, &shifter, added);
+            }
+        }
+        adder::finish(simd, cells, schedule.len());
+    }
+}

@@ -1,0 +1,127 @@
+//! The ring, its encoding and its product.
+
+use velo_cpu::ct::Mask;
+use velo_cpu::{Backend, Block, Scratch, Simd, dispatch};
+
+use crate::{product, words};
+
+/// F2\[x\]/(x^r - 1) on one back end.
+///
+/// An element is a slice of [`Ring::words`] words, with x^i at bit `i % 64` of word `i / 64`. The
+/// padding bits above x^(r-1) are zero. Each operation that takes a [`Scratch`] has a `_blocks`
+/// function that bounds its needs on any back end.
+#[derive(Clone, Copy, Debug)]
+pub struct Ring {
+    r: usize,
+    backend: Backend,
+}
+
+/// The blocks of scratch that one element takes.
+pub(crate) const fn element_blocks(r: usize) -> usize {
+    Block::count(r.div_ceil(64))
+}
+
+impl Ring {
+    /// The largest block size.
+    pub const MAX_R: usize = 1 << 17;
+
+    /// The ring of an odd r from 3 to [`Ring::MAX_R`].
+    pub fn new(r: usize, backend: Backend) -> Self {
+        assert!(r % 2 == 1 && (3..=Self::MAX_R).contains(&r), "unsupported block size");
+        Self { r, backend }
+    }
+
+    /// The block size.
+    pub fn r(self) -> usize {
+        self.r
+    }
+
+    /// The back end.
+    pub fn backend(self) -> Backend {
+        self.backend
+    }
+
+    /// The length of an element.
+    pub fn words(self) -> usize {
+        self.r.div_ceil(64)
+    }
+
+    /// The length of an element's encoding.
+    pub fn bytes(self) -> usize {
+        self.r.div_ceil(8)
+    }
+
+    /// Reads an encoding without its padding bits, and says whether they were zero.
+    pub fn decode(self, element: &mut [u64], bytes: &[u8]) -> Mask {
+        let (last, whole) = element[..self.words()].split_last_mut().expect("r is positive");
+        let (body, tail) = bytes[..self.bytes()].split_at(8 * whole.len());
+        for (word, bytes) in whole.iter_mut().zip(body.as_chunks().0) {
+            *word = u64::from_le_bytes(*bytes);
+        }
+        let padded = tail.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+        *last = padded & self.last_word_mask();
+        Mask::equal(*last, padded)
+    }
+
+    /// Writes an element's encoding.
+    pub fn encode(self, bytes: &mut [u8], element: &[u64]) {
+        let (last, whole) = element[..self.words()].split_last().expect("r is positive");
+        let (body, tail) = bytes[..self.bytes()].split_at_mut(8 * whole.len());
+        for (bytes, word) in body.as_chunks_mut().0.iter_mut().zip(whole) {
+            *bytes = word.to_le_bytes();
+        }
+        tail.copy_from_slice(&last.to_le_bytes()[..tail.len()]);
+    }
+
+    /// The Hamming weight.
+    pub fn weight(self, element: &[u64]) -> u64 {
+        dispatch!(self.backend, |_simd| words::weight(element))
+    }
+
+    /// `product = a * b`.
+    pub fn mul(self, product: &mut [u64], a: &[u64], b: &[u64], scratch: Scratch<'_>) {
+        product.fill(0);
+        self.mul_add(product, a, b, scratch);
+    }
+
+    /// `sum += a * b`.
+    pub fn mul_add(self, sum: &mut [u64], a: &[u64], b: &[u64], scratch: Scratch<'_>) {
+        dispatch!(self.backend, |simd| self.mul_add_on(simd, sum, a, b, scratch));
+    }
+
+    /// The scratch of [`Ring::mul`] and [`Ring::mul_add`].
+    pub const fn mul_blocks(r: usize) -> usize {
+        2 * element_blocks(r) + product::blocks(r.div_ceil(64))
+    }
+
+    #[inline(always)]
+    fn mul_add_on<S: Simd>(
+        self,
+        simd: S,
+        sum: &mut [u64],
+        a: &[u64],
+        b: &[u64],
+        mut scratch: Scratch<'_>,
+    ) {
+        let length = self.words();
+        debug_assert!(self.is_element(sum) && self.is_element(a) && self.is_element(b));
+        let wide = scratch.take(2 * length);
+        product::multiply(simd, wide, &a[..length], &b[..length], scratch);
+        words::add(sum, wide);
+        words::add_shifted_down(sum, wide, self.r);
+        self.clear_padding(sum);
+    }
+
+    #[inline(always)]
+    pub(crate) fn clear_padding(self, element: &mut [u64]) {
+        element[self.words() - 1] &= self.last_word_mask();
+    }
+
+    fn last_word_mask(self) -> u64 {
+        (1 << (self.r % 64)) - 1
+    }
+
+    fn is_element(self, words: &[u64]) -> bool {
+        words.len() == self.words() && words[self.words() - 1] & !self.last_word_mask() == 0
+    }
+}

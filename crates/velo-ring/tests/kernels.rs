@@ -1,0 +1,236 @@
+//! Every kernel against the slow model, on every back end that this CPU has.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{select, subsequence};
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use velo_cpu::{Backend, Block, Scratch};
+use velo_model::ring::Polynomial;
+use velo_ring::counters::{self, Counters};
+use velo_ring::{Inversion, KSquaring, Ring, sparse};
+
+const LEVELS: [usize; 3] = [12323, 24659, 40973];
+
+/// Runs `test` on inputs for each of the three levels, and then for `cases` of the `others`.
+fn check<S: Strategy>(
+    others: impl Strategy<Value = usize>,
+    cases: u32,
+    inputs: impl Fn(usize) -> S,
+    test: impl Fn(usize, S::Value),
+) {
+    let runner = |cases| {
+        let seed = RngSeed::Fixed(0x7e10);
+        let defaults = Config::default();
+        TestRunner::new(Config {
+            cases,
+            rng_seed: seed,
+            failure_persistence: None,
+            max_shrink_iters: 0,
+            ..defaults
+        })
+    };
+    let test = |(r, input)| {
+        test(r, input);
+        Ok(())
+    };
+    let share = if velo_vectors::is_emulated() { 8 } else { 1 };
+    for r in LEVELS {
+        runner(4_u32.div_ceil(share)).run(&(Just(r), inputs(r)), test).unwrap();
+    }
+    runner(cases / share).run(&others.prop_flat_map(|r| (Just(r), inputs(r))), test).unwrap();
+}
+
+fn rings(r: usize) -> impl Iterator<Item = Ring> {
+    velo_vectors::backends().into_iter().map(move |backend: Backend| Ring::new(r, backend))
+}
+
+fn odd_r() -> impl Strategy<Value = usize> {
+    prop_oneof![4 => 1..300_usize, 4 => 300..3000_usize, 1 => 3000..16000_usize]
+        .prop_map(|n| 2 * n + 1)
+}
+
+/// Random, full, and nearly empty elements.
+fn element(r: usize) -> impl Strategy<Value = Polynomial> {
+    prop_oneof![
+        6 => vec(any::<u64>(), r.div_ceil(64)).prop_map(move |words| Polynomial::from_words(r, &words)),
+        1 => Just(Polynomial(vec![1; r])),
+        1 => (0..r).prop_map(move |i| Polynomial::from_support(r, &[i, r - 1])),
+    ]
+}
+
+/// Distinct indices: spread, or crowded into a run, which is the schedule's worst case.
+fn support(r: usize) -> impl Strategy<Value = Vec<usize>> {
+    let spread = subsequence((0..r).collect::<Vec<_>>(), 1..=r.min(255)).prop_shuffle();
+    let run = (0..r, 1..=r.min(255))
+        .prop_map(move |(start, d)| (0..d).map(|i| (start + i) % r).collect());
+    prop_oneof![3 => spread, 1 => run]
+}
+
+fn conjugate(a: &Polynomial) -> Polynomial {
+    Polynomial((0..a.r()).map(|i| a.0[(a.r() - i) % a.r()]).collect())
+}
+
+fn indices(positions: &[usize]) -> Vec<u32> {
+    positions.iter().map(|&position| position as u32).collect()
+}
+
+/// Exactly the scratch that a kernel asks for, and dirty.
+fn with_scratch<T>(blocks: usize, kernel: impl FnOnce(Scratch<'_>) -> T) -> T {
+    let mut memory = vec![Block::ZERO; blocks];
+    Scratch::new(&mut memory).take(blocks * Block::WORDS).fill(0xdead_beef_f00d_cafe);
+    kernel(Scratch::new(&mut memory))
+}
+
+#[test]
+fn encoding_and_weight() {
+    check(odd_r(), 100, element, |r, a| {
+        for ring in rings(r) {
+            let (mut words, mut bytes) = (vec![!0; ring.words()], vec![!0; ring.bytes()]);
+            ring.encode(&mut bytes, &a.to_words());
+            assert_eq!(bytes, a.to_bytes());
+            assert_eq!(ring.decode(&mut words, &bytes).word(), !0);
+            assert_eq!(ring.weight(&words), a.weight() as u64);
+            bytes[r / 8] |= 0x80;
+            assert_eq!(ring.decode(&mut words, &bytes).word(), 0);
+            assert_eq!(words, a.to_words());
+        }
+    });
+}
+
+#[test]
+fn product() {
+    let inputs = |r| (element(r), element(r), element(r));
+    check(odd_r(), 200, inputs, |r, (a, b, c)| {
+        let expected = c.add(&a.mul(&b)).to_words();
+        for ring in rings(r) {
+            let mut sum = c.to_words();
+            with_scratch(Ring::mul_blocks(r), |scratch| {
+                ring.mul_add(&mut sum, &a.to_words(), &b.to_words(), scratch)
+            });
+            assert!(sum == expected, "{ring:?}");
+        }
+    });
+}
+
+#[test]
+fn symmetric_product() {
+    let inputs = |r| (element(r), element(r));
+    check(odd_r(), 100, inputs, |r, (a, b)| {
+        let [f, g] = [&a, &b].map(|element| element.add(&conjugate(element)));
+        let expected = f.mul(&g).to_words();
+        for ring in rings(r) {
+            let mut result = vec![0; ring.words()];
+            with_scratch(Ring::k_square_blocks(r), |scratch| {
+                ring.conjugate(&mut result, &a.to_words(), scratch)
+            });
+            assert!(result == conjugate(&a).to_words(), "{ring:?}");
+            result = f.to_words();
+            with_scratch(Ring::mul_symmetric_blocks(r), |scratch| {
+                ring.mul_symmetric(&mut result, &g.to_words(), scratch)
+            });
+            assert!(result == expected, "{ring:?}");
+        }
+    });
+}
+
+#[test]
+fn squaring_and_k_squaring() {
+    let inputs = |r| (element(r), prop_oneof![0..20_usize, 0..2 * r]);
+    check(odd_r(), 300, inputs, |r, (a, k)| {
+        let symmetric = a.add(&conjugate(&a));
+        let plans = [
+            (&a, k, KSquaring::new(r, k)),
+            (&a, 1, KSquaring::new(r, 1)),
+            (&symmetric, k, KSquaring::of_symmetric(r, k)),
+        ];
+        for (element, k, plan) in plans {
+            let expected = element.k_square(k).to_words();
+            for ring in rings(r) {
+                let mut power = element.to_words();
+                with_scratch(Ring::k_square_blocks(r), |scratch| {
+                    ring.k_square(&mut power, &plan, scratch)
+                });
+                assert!(power == expected, "{ring:?} {plan:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn inversion() {
+    // Two is not a primitive root of the last four, so they have non-units of odd weight.
+    let primes =
+        select(&[3, 5, 11, 13, 59, 67, 131, 587, 1019, 9803, 11779, 7, 127, 257, 4801][..]);
+    check(primes, 64, element, |r, mut a| {
+        a.0[0] ^= 1 - a.weight() as u8 % 2;
+        let Some(expected) = a.inverse() else { return };
+        for ring in rings(r) {
+            let (mut inverse, chain) = (vec![0; ring.words()], Inversion::new(r));
+            with_scratch(Ring::invert_blocks(r), |scratch| {
+                ring.invert(&mut inverse, &a.to_words(), &chain, scratch)
+            });
+            assert!(inverse == expected.to_words(), "{ring:?}");
+        }
+    });
+}
+
+#[test]
+fn scatter_and_support() {
+    check(odd_r(), 100, support, |r, positions| {
+        let expected = Polynomial::from_support(r, &positions);
+        for ring in rings(r) {
+            let blocks = Block::count(ring.words());
+            with_scratch(
+                blocks + sparse::support_blocks(ring.words(), positions.len()),
+                |mut scratch| {
+                    let dense = scratch.take(blocks * Block::WORDS);
+                    sparse::scatter(ring.backend(), dense, &indices(&positions));
+                    let (element, padding) = dense.split_at(ring.words());
+                    assert!(
+                        element == expected.to_words() && padding.iter().all(|&word| word == 0),
+                        "{ring:?}"
+                    );
+                    let mut found = vec![0; positions.len()];
+                    sparse::support(ring.backend(), &mut found, element, scratch);
+                    assert_eq!(found, indices(&expected.support()), "{ring:?}");
+                },
+            );
+        }
+    });
+}
+
+#[test]
+fn counters_at_every_threshold() {
+    let inputs = |r| (element(r), support(r));
+    check(odd_r(), 100, inputs, |r, (syndrome, support)| {
+        let sums = syndrome.counters(&support);
+        let (least, most) = (*sums.iter().min().unwrap(), *sums.iter().max().unwrap());
+        let expected: Vec<_> = (least..=most + 1)
+            .chain([0, 256, 300])
+            .map(|threshold| {
+                (
+                    threshold,
+                    Polynomial(sums.iter().map(|&sum| (sum >= threshold).into()).collect())
+                        .to_words(),
+                )
+            })
+            .collect();
+        for ring in rings(r) {
+            let mut schedule = vec![0; support.len()];
+            with_scratch(counters::schedule_blocks(r, support.len()), |scratch| {
+                counters::schedule(ring, &mut schedule, &indices(&support), scratch);
+            });
+            with_scratch(Counters::blocks(r), |scratch| {
+                let mut counters = Counters::new(ring, &syndrome.to_words(), scratch);
+                // A second count must start afresh.
+                counters.count(&schedule);
+                counters.count(&schedule);
+                let mut positions = vec![!0; ring.words()];
+                for (threshold, expected) in &expected {
+                    counters.at_least(&mut positions, *threshold as u64);
+                    assert!(positions == *expected, "{ring:?} at {threshold}");
+                }
+            });
+        }
+    });
+}

@@ -1,0 +1,42 @@
+//! Which back ends a test run covers.
+
+use std::io::Write;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use velo_cpu::Backend;
+
+/// Set by the emulator runs to a comma-separated list of back ends, which the CPU must have.
+const VARIABLE: &str = "VELO_EMULATED_BACKENDS";
+
+static BACKENDS: LazyLock<Vec<Backend>> = LazyLock::new(|| {
+    let require = |name| Backend::from_name(name).unwrap_or_else(|error| panic!("{name}: {error}"));
+    let backends: Vec<_> = match &std::env::var(VARIABLE) {
+        Ok(names) => names.split(',').map(require).collect(),
+        Err(_) => Backend::available().collect(),
+    };
+    let names: Vec<_> = backends.iter().map(|backend| backend.name()).collect();
+    let _ = writeln!(std::io::stderr(), "back ends under test: {}", names.join(","));
+    backends
+});
+
+/// Every back end that this CPU has, or those that an emulator run asks for.
+pub fn backends() -> Vec<Backend> {
+    BACKENDS.clone()
+}
+
+/// Whether an emulator is running the tests, which then draw fewer random cases.
+pub fn is_emulated() -> bool {
+    std::env::var_os(VARIABLE).is_some()
+}
+
+/// Runs `test` with each of [`backends`] selected in turn. Callers wait for one another, since the
+/// selection is the whole process's.
+pub fn on_each_backend(mut test: impl FnMut(Backend)) {
+    static SELECTION: Mutex<()> = Mutex::new(());
+    for backend in backends() {
+        let _turn = SELECTION.lock().unwrap_or_else(PoisonError::into_inner);
+        backend.select();
+        assert_eq!(Backend::selected(), backend);
+        test(backend);
+    }
+}
