@@ -48,8 +48,7 @@ impl Backend {
             .expect("the portable back end runs everywhere")
     }
 
-    /// Makes the whole process use this back end. A secret key keeps the one it was made or
-    /// parsed with.
+    /// Makes the whole process use this back end from now on.
     pub fn select(self) {
         SELECTED.store(self.index, Relaxed);
     }

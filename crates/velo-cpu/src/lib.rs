@@ -20,6 +20,6 @@ mod simd;
 pub use arch::{Portable, Token, Word};
 pub use backend::{Backend, BackendError};
 #[doc(hidden)]
-pub use scratch::{Block, Scratch, guarded};
+pub use scratch::{Block, Scratch, guarded, guarded_on_stack};
 #[doc(hidden)]
 pub use simd::{MAX_LANES, Simd, Vector, inlined};

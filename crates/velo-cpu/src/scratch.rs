@@ -63,27 +63,33 @@ impl<'a> Scratch<'a> {
 /// An upper bound on the stack that kernels use below their scratch, in an optimised build.
 const KERNEL_FRAME_BYTES: usize = 12 * 1024;
 
-/// Runs an operation on secrets with `BLOCKS` of scratch on the stack, and cleans up after it.
+/// Runs an operation on secrets with `memory` as its scratch, and cleans up after it.
 ///
-/// The scratch, the stack frames below it and the vector registers are wiped, and on Arm the
-/// operation runs with data-independent timing on. Secrets must leave `operation` through
+/// The scratch, the stack that the operation used and the vector registers are wiped, and on Arm
+/// the operation runs with data-independent timing on. Secrets must leave `operation` through
 /// references, since a returned value may be copied.
 #[inline(never)]
-pub fn guarded<const BLOCKS: usize>(operation: &mut dyn FnMut(Scratch<'_>)) {
+pub fn guarded(memory: &mut [Block], operation: &mut dyn FnMut(Scratch<'_>)) {
     let _timing = arch::DataIndependentTiming::enable();
-    let mut memory = Wiped([Block::ZERO; BLOCKS]);
+    let memory = Wiped(memory);
     // Were the operation inlined, its spills would be in this frame, which is not wiped.
-    core::hint::black_box(operation)(Scratch::new(&mut memory.0));
+    core::hint::black_box(operation)(Scratch::new(memory.0));
     arch::clear_vector_registers();
     zeroize::zeroize_stack::<KERNEL_FRAME_BYTES>();
 }
 
-struct Wiped<const BLOCKS: usize>([Block; BLOCKS]);
+/// [`guarded`], with `BLOCKS` of scratch on the stack.
+#[inline(never)]
+pub fn guarded_on_stack<const BLOCKS: usize>(operation: &mut dyn FnMut(Scratch<'_>)) {
+    guarded(&mut [Block::ZERO; BLOCKS], operation);
+}
 
-impl<const BLOCKS: usize> Drop for Wiped<BLOCKS> {
+struct Wiped<'a>(&'a mut [Block]);
+
+impl Drop for Wiped<'_> {
     fn drop(&mut self) {
         // `Zeroize` writes a word at a time, which would add a twentieth to an encapsulation.
-        self.0.fill(Block::ZERO);
-        zeroize::optimization_barrier(&self.0);
+        arch::block_words(self.0).fill(0);
+        zeroize::optimization_barrier(self.0);
     }
 }

@@ -78,6 +78,21 @@ impl Ring {
         dispatch!(self.backend, |_simd| words::weight(element))
     }
 
+    /// The Hamming weight of an encoding, padding included.
+    pub fn encoded_weight(self, bytes: &[u8]) -> u64 {
+        dispatch!(self.backend, |_simd| {
+            let (words, tail) = bytes.as_chunks();
+            let mut weight = 0;
+            for word in words {
+                weight += u64::from(u64::from_le_bytes(*word).count_ones());
+            }
+            for byte in tail {
+                weight += u64::from(byte.count_ones());
+            }
+            weight
+        })
+    }
+
     /// `product = a * b`.
     pub fn mul(self, product: &mut [u64], a: &[u64], b: &[u64], scratch: Scratch<'_>) {
         product.fill(0);

@@ -12,7 +12,7 @@ const TILE_ROWS: usize = 8;
 ///
 /// A position must be below 2^20. One that is past the end sets nothing.
 pub fn scatter(backend: Backend, dense: &mut [u64], positions: &[u32]) {
-    assert!(dense.len() % Block::WORDS == 0);
+    assert!(dense.len().is_multiple_of(Block::WORDS));
     dense.fill(0);
     dispatch!(backend, |simd| {
         let rows = simd.vectors(dense);

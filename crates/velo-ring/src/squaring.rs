@@ -49,6 +49,12 @@ const fn pow_mod(base: usize, exponent: usize, r: usize) -> usize {
     if exponent % 2 == 1 { mul_mod(root, base, r) } else { root }
 }
 
+/// Skips the stages of Euclid's algorithm at which the long gap spans as many tiles as now.
+const fn steps_to_fewer_tiles(long: usize, short: usize) -> usize {
+    let steps = (long - 1) % 64 / short;
+    if steps == 0 { 1 } else { steps }
+}
+
 /// `(a + b) mod r` for public values below r, without a division.
 #[inline(always)]
 fn add_mod(a: usize, b: usize, r: usize) -> usize {
@@ -103,13 +109,15 @@ impl Tiling {
         let mut best = stage;
         while stage.first_gap != stage.second_gap && stage.count <= 128 * best.tiles() {
             if stage.first_gap > stage.second_gap {
-                stage.first_gap -= stage.second_gap;
-                stage.count += stage.first_count;
+                let steps = steps_to_fewer_tiles(stage.first_gap, stage.second_gap);
+                stage.first_gap -= steps * stage.second_gap;
+                stage.count += steps * stage.first_count;
             } else {
-                let second_count = stage.count - stage.first_count;
-                stage.second_gap -= stage.first_gap;
-                stage.first_count += second_count;
-                stage.count += second_count;
+                let steps = steps_to_fewer_tiles(stage.second_gap, stage.first_gap);
+                let added = steps * (stage.count - stage.first_count);
+                stage.second_gap -= steps * stage.first_gap;
+                stage.first_count += added;
+                stage.count += added;
             }
             let candidate = if symmetric { stage.halved(r) } else { stage };
             if candidate.tiles() < best.tiles() {

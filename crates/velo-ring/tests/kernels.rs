@@ -3,7 +3,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::TestRunner;
 use velo_cpu::{Backend, Block, Scratch};
 use velo_model::ring::Polynomial;
 use velo_ring::counters::{self, Counters};
@@ -18,26 +18,15 @@ fn check<S: Strategy>(
     inputs: impl Fn(usize) -> S,
     test: impl Fn(usize, S::Value),
 ) {
-    let runner = |cases| {
-        let seed = RngSeed::Fixed(0x7e10);
-        let defaults = Config::default();
-        TestRunner::new(Config {
-            cases,
-            rng_seed: seed,
-            failure_persistence: None,
-            max_shrink_iters: 0,
-            ..defaults
-        })
-    };
+    let runner = |cases| TestRunner::new(velo_vectors::seeded(cases));
     let test = |(r, input)| {
         test(r, input);
         Ok(())
     };
-    let share = if velo_vectors::is_emulated() { 8 } else { 1 };
     for r in LEVELS {
-        runner(4_u32.div_ceil(share)).run(&(Just(r), inputs(r)), test).unwrap();
+        runner(4).run(&(Just(r), inputs(r)), test).unwrap();
     }
-    runner(cases / share).run(&others.prop_flat_map(|r| (Just(r), inputs(r))), test).unwrap();
+    runner(cases).run(&others.prop_flat_map(|r| (Just(r), inputs(r))), test).unwrap();
 }
 
 fn rings(r: usize) -> impl Iterator<Item = Ring> {
@@ -90,6 +79,7 @@ fn encoding_and_weight() {
             assert_eq!(bytes, a.to_bytes());
             assert_eq!(ring.decode(&mut words, &bytes).word(), !0);
             assert_eq!(ring.weight(&words), a.weight() as u64);
+            assert_eq!(ring.encoded_weight(&bytes), a.weight() as u64);
             bytes[r / 8] |= 0x80;
             assert_eq!(ring.decode(&mut words, &bytes).word(), 0);
             assert_eq!(words, a.to_words());

@@ -1,8 +1,9 @@
-//! Which back ends a test run covers.
+//! Which back ends a test run covers, and how many random cases it draws.
 
 use std::io::Write;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
+use proptest::test_runner::{Config, RngSeed};
 use velo_cpu::Backend;
 
 /// Set by the emulator runs to a comma-separated list of back ends, which the CPU must have.
@@ -27,6 +28,17 @@ pub fn backends() -> Vec<Backend> {
 /// Whether an emulator is running the tests, which then draw fewer random cases.
 pub fn is_emulated() -> bool {
     std::env::var_os(VARIABLE).is_some()
+}
+
+/// A property test's settings: the same `cases` every time, or an eighth of them when emulated.
+pub fn seeded(cases: u32) -> Config {
+    Config {
+        cases: if is_emulated() { cases.div_ceil(8) } else { cases },
+        rng_seed: RngSeed::Fixed(0x7e10),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..Config::default()
+    }
 }
 
 /// Runs `test` with each of [`backends`] selected in turn. Callers wait for one another, since the

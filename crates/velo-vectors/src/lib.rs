@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-pub use backends::{backends, is_emulated, on_each_backend};
+pub use backends::{backends, is_emulated, on_each_backend, seeded};
 
 /// The path of a file such as `vectors/kat/digests.tsv`, or `None` if the test must be skipped.
 pub fn path(name: &str) -> Option<PathBuf> {

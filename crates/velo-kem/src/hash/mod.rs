@@ -1,0 +1,236 @@
+//! SHA3-384 and SHAKE256 (FIPS 202), on several messages side by side.
+
+mod keccak;
+
+use velo_cpu::{Backend, Block, MAX_LANES, Portable, Scratch, Simd, Vector, Word, dispatch, enter};
+
+const SHA3_384_RATE: usize = 104;
+const SHAKE256_RATE: usize = 136;
+const STATE_WORDS: usize = 25;
+
+/// One message and the state that absorbs it.
+#[derive(Default)]
+pub struct Sponge<'a> {
+    state: &'a mut [u64],
+    /// The message with its padding.
+    padded: &'a mut [u8],
+    length: usize,
+    absorbed: usize,
+    /// How much of `padded` is final, and may be absorbed.
+    ready: usize,
+}
+
+impl<'a> Sponge<'a> {
+    /// The scratch of [`Sponge::sha3_384`].
+    pub const fn sha3_384_blocks(length: usize) -> usize {
+        Block::count(STATE_WORDS) + Block::count((length + SHA3_384_RATE).div_ceil(8))
+    }
+
+    /// Makes room for a message of `length` bytes, to be written to [`Sponge::message`].
+    pub fn sha3_384(length: usize, scratch: &mut Scratch<'a>) -> Self {
+        Self::new(length, SHA3_384_RATE, 0x06, scratch)
+    }
+
+    fn new(length: usize, rate: usize, domain: u8, scratch: &mut Scratch<'a>) -> Self {
+        let mut ready = rate;
+        while ready <= length {
+            ready += rate;
+        }
+        let (state, padded) = (scratch.take_zeroed(STATE_WORDS), scratch.take_bytes(ready));
+        padded[length..].fill(0);
+        padded[length] = domain;
+        padded[ready - 1] |= 0x80;
+        Self { state, padded, length, absorbed: 0, ready }
+    }
+
+    pub fn message(&mut self) -> &mut [u8] {
+        &mut self.padded[..self.length]
+    }
+
+    /// Keeps the message's last `bytes` from being absorbed, while they are not known.
+    pub fn hold_back(&mut self, bytes: usize) {
+        self.ready = if bytes == 0 { self.padded.len() } else { self.length - bytes };
+    }
+
+    /// Copies the start of the state.
+    pub fn output(&self, bytes: &mut [u8]) {
+        debug_assert_eq!(self.absorbed, self.padded.len());
+        let (whole, rest) = bytes.as_chunks_mut();
+        for (bytes, word) in whole.iter_mut().zip(&*self.state) {
+            *bytes = word.to_le_bytes();
+        }
+        rest.copy_from_slice(&self.state[whole.len()].to_le_bytes()[..rest.len()]);
+    }
+
+    fn has_block(&self, rate: usize) -> bool {
+        self.absorbed + rate <= self.ready
+    }
+}
+
+/// Absorbs all that is ready of each SHA3-384 message.
+pub fn absorb_sha3_384(backend: Backend, sponges: &mut [Sponge<'_>]) {
+    dispatch!(backend, |simd| absorb::<_, SHA3_384_RATE>(simd, sponges));
+}
+
+/// The scratch of [`shake256`] for each seed.
+pub const fn stream_blocks(length: usize) -> usize {
+    Block::count(length.div_ceil(8)) + Block::count(STATE_WORDS) + Block::count(SHAKE256_RATE / 8)
+}
+
+/// The first `length` bytes of SHAKE256 of each of up to [`MAX_LANES`] short seeds.
+pub fn shake256<'a>(
+    backend: Backend,
+    seeds: &[&[u8]],
+    length: usize,
+    scratch: &mut Scratch<'a>,
+) -> [&'a [u8]; MAX_LANES] {
+    let mut streams: [&mut [u8]; MAX_LANES] = Default::default();
+    streams[..seeds.len()].fill_with(|| scratch.take_bytes(length));
+    let mut scratch = scratch.lend();
+    let mut sponges: [Sponge<'_>; MAX_LANES] = Default::default();
+    let sponges = &mut sponges[..seeds.len()];
+    for (sponge, seed) in sponges.iter_mut().zip(seeds) {
+        *sponge = Sponge::new(seed.len(), SHAKE256_RATE, 0x1f, &mut scratch);
+        sponge.message().copy_from_slice(seed);
+    }
+    let mut start = 0;
+    while start < length {
+        dispatch!(backend, |simd| absorb::<_, SHAKE256_RATE>(simd, sponges));
+        let end = length.min(start + SHAKE256_RATE);
+        for (sponge, stream) in sponges.iter_mut().zip(&mut streams) {
+            sponge.output(&mut stream[start..end]);
+            // Squeezing is absorbing a block of zeros.
+            sponge.padded.fill(0);
+            sponge.absorbed = 0;
+        }
+        start = end;
+    }
+    streams.map(|stream| &*stream)
+}
+
+/// Fills the lanes with sponges that have a block ready, and refills them when one runs out. A
+/// sponge that is left alone goes to the scalar unit, which is faster for one state.
+#[inline(always)]
+fn absorb<S: Simd, const RATE: usize>(simd: S, sponges: &mut [Sponge<'_>]) {
+    loop {
+        let (mut lanes, mut busy) = ([0; MAX_LANES], 0);
+        for (i, sponge) in sponges.iter().enumerate() {
+            if sponge.has_block(RATE) && busy < S::LANES {
+                // Idle lanes repeat the last busy one.
+                lanes[busy..].fill(i);
+                busy += 1;
+            }
+        }
+        match busy {
+            0 => return,
+            1 => absorb_alone::<S, RATE>(simd, &mut sponges[lanes[0]]),
+            _ => absorb_side_by_side::<S, RATE>(simd, sponges, &lanes, busy),
+        }
+    }
+}
+
+#[inline(always)]
+fn absorb_alone<S: Simd, const RATE: usize>(simd: S, sponge: &mut Sponge<'_>) {
+    let state = Portable.vectors(sponge.state);
+    let state: &mut keccak::State<Word> = state.try_into().expect("a whole state");
+    while sponge.absorbed + RATE <= sponge.ready {
+        let block = &sponge.padded[sponge.absorbed..][..RATE];
+        for (word, bytes) in state.iter_mut().zip(block.as_chunks().0) {
+            word.0 ^= u64::from_le_bytes(*bytes);
+        }
+        permute_scalar(simd, state);
+        sponge.absorbed += RATE;
+    }
+}
+
+/// The scalar permutation, with the back end's instructions for rotation and and-not.
+fn permute_scalar<S: Simd>(simd: S, state: &mut keccak::State<Word>) {
+    enter!(simd, keccak::permute(Portable, state));
+}
+
+fn permute_lanes<S: Simd>(simd: S, state: &mut keccak::State<S::Vector>) {
+    enter!(simd, keccak::permute(simd, state));
+}
+
+#[inline(always)]
+fn absorb_side_by_side<S: Simd, const RATE: usize>(
+    simd: S,
+    sponges: &mut [Sponge<'_>],
+    lanes: &[usize; MAX_LANES],
+    busy: usize,
+) {
+    let mut state = [simd.splat(0); STATE_WORDS];
+    for (i, word) in state.iter_mut().enumerate() {
+        *word = simd.gather(
+            #[inline(always)]
+            |lane| sponges[lanes[lane]].state[i],
+        );
+    }
+    while lanes[..busy].iter().all(|&i| sponges[i].has_block(RATE)) {
+        let mut blocks = [&[[0; 8]][..]; MAX_LANES];
+        for (block, &i) in blocks[..S::LANES].iter_mut().zip(lanes) {
+            *block = sponges[i].padded[sponges[i].absorbed..][..RATE].as_chunks().0;
+        }
+        for (i, word) in state[..RATE / 8].iter_mut().enumerate() {
+            *word = *word
+                ^ simd.gather(
+                    #[inline(always)]
+                    |lane| u64::from_le_bytes(blocks[lane][i]),
+                );
+        }
+        permute_lanes(simd, &mut state);
+        for &i in &lanes[..busy] {
+            sponges[i].absorbed += RATE;
+        }
+    }
+    for (i, word) in state.iter().enumerate() {
+        for (&sponge, lane) in lanes[..busy].iter().zip(word.to_words()) {
+            sponges[sponge].state[i] = lane;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    extern crate std;
+    use std::{vec, vec::Vec};
+
+    use proptest::{collection, prelude::*};
+    use sha3::{Digest, Sha3_384};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(velo_vectors::seeded(40))]
+
+        #[test]
+        fn sha3_384_side_by_side(messages in collection::vec(collection::vec(any::<u8>(), 0..420), 1..12)) {
+            for backend in velo_vectors::backends() {
+                let mut memory = vec![Block::ZERO; messages.len() * Sponge::sha3_384_blocks(420)];
+                let mut scratch = Scratch::new(&mut memory);
+                let mut sponges: Vec<_> = messages.iter().map(|message| Sponge::sha3_384(message.len(), &mut scratch)).collect();
+                for (sponge, message) in sponges.iter_mut().zip(&messages) {
+                    sponge.message().copy_from_slice(message);
+                }
+                absorb_sha3_384(backend, &mut sponges);
+                for (sponge, message) in sponges.iter().zip(&messages) {
+                    let mut digest = [0; 48];
+                    sponge.output(&mut digest);
+                    assert_eq!(digest[..], Sha3_384::digest(message)[..], "{backend}");
+                }
+            }
+        }
+
+        #[test]
+        fn shake256_side_by_side(seeds in collection::vec(any::<[u8; 32]>(), 1..=MAX_LANES), words in 0..200_usize) {
+            let expand = |seed: &[u8; 32]| velo_model::kem::shake_words(seed).take(words).flat_map(u32::to_le_bytes).collect();
+            let expected: Vec<Vec<u8>> = seeds.iter().map(expand).collect();
+            for backend in velo_vectors::backends() {
+                let mut memory = vec![Block::ZERO; seeds.len() * stream_blocks(4 * words)];
+                let seeds: Vec<_> = seeds.iter().map(|seed| &seed[..]).collect();
+                let streams = shake256(backend, &seeds, 4 * words, &mut Scratch::new(&mut memory));
+                assert_eq!(streams[..seeds.len()], expected, "{backend}");
+            }
+        }
+    }
+}

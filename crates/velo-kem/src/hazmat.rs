@@ -1,0 +1,47 @@
+//! Operations that are unsafe to use carelessly: for test vectors, research, and protocols that
+//! derive their own randomness.
+
+use core::convert::Infallible;
+
+use crate::levels::Operation;
+use crate::{Ciphertext, Error, ParameterSet, PublicKey, SecretKey, SharedSecret, bike};
+
+/// Encapsulates a chosen message m.
+///
+/// Whoever knows or guesses `message` has the shared secret. It must be uniformly random, and
+/// used once.
+pub fn encapsulate_with_seed<P: ParameterSet>(
+    key: &PublicKey<P>,
+    message: &[u8; 32],
+) -> (Ciphertext<P>, SharedSecret) {
+    let Ok(result) = key.encapsulate_message(copy_of(message));
+    result
+}
+
+/// Runs the KEM's Black-Gray-Flip decoder on an encoded syndrome, and writes the encodings of its
+/// estimates e0 and e1, one after the other, whether or not it succeeded.
+///
+/// The estimate reveals the key to whoever chose the syndrome.
+///
+/// # Errors
+/// If `syndrome` is not as long as a public key, or `estimate` not twice that.
+pub fn decode<P: ParameterSet>(
+    key: &SecretKey<P>,
+    syndrome: &[u8],
+    estimate: &mut [u8],
+) -> Result<(), Error> {
+    Error::check_length("syndrome", P::PUBLIC_KEY_BYTES, syndrome.len())?;
+    Error::check_length("estimate buffer", 2 * P::PUBLIC_KEY_BYTES, estimate.len())?;
+    P::guarded(Operation::Decapsulate, &mut |scratch| {
+        bike::decode_syndrome(P::PARAMETERS, estimate, &key.view(), syndrome, scratch);
+    });
+    Ok(())
+}
+
+/// Stands in for a source of randomness.
+pub(crate) fn copy_of(seed: &[u8]) -> impl FnMut(&mut [u8]) -> Result<(), Infallible> {
+    move |bytes| {
+        bytes.copy_from_slice(seed);
+        Ok(())
+    }
+}

@@ -1,0 +1,98 @@
+//! The three security levels, as types.
+
+use core::fmt::Debug;
+
+use velo_cpu::{Scratch, guarded_on_stack};
+
+use crate::bike::{self, Parameters, Threshold};
+use crate::secret::Blank;
+
+/// A BIKE parameter set: [`BikeL1`], [`BikeL3`] or [`BikeL5`]. This trait is sealed.
+pub trait ParameterSet: Storage + Copy + Debug + Default + Ord + Send + Sync + 'static {
+    /// The scheme's name, such as `bike-l1`.
+    const NAME: &'static str;
+    /// The block size.
+    const R: usize = Self::PARAMETERS.r;
+    /// The weight of each half of a secret key.
+    const D: usize = Self::PARAMETERS.d;
+    /// The weight of an error.
+    const T: usize = Self::PARAMETERS.t;
+    /// The length of a public key.
+    const PUBLIC_KEY_BYTES: usize = Self::PARAMETERS.element_bytes();
+    /// The length of a ciphertext.
+    const CIPHERTEXT_BYTES: usize = Self::PARAMETERS.ciphertext_bytes();
+}
+
+/// The operations, which need different amounts of stack.
+#[derive(Clone, Copy)]
+pub enum Operation {
+    /// Key generation or import.
+    MakeKey,
+    Encapsulate,
+    Decapsulate,
+}
+
+/// An array whose length a parameter set chooses.
+pub trait Array<T>: Blank + AsRef<[T]> + AsMut<[T]> + Eq + Send + Sync {}
+
+impl<T: Blank + Eq + Send + Sync, const N: usize> Array<T> for [T; N] {}
+
+/// The private side of [`ParameterSet`]: the sizes of things, which must be known when compiling.
+pub trait Storage {
+    const PARAMETERS: &'static Parameters;
+    /// The last arc of the object identifier.
+    const OID_ARC: u32;
+    type Element: Array<u64>;
+    type Indices: Array<u32>;
+    type PublicKeyBytes: Array<u8>;
+    type CiphertextBytes: Array<u8>;
+
+    /// Runs `work` under the guard, with the scratch that `operation` needs on the stack.
+    fn guarded(operation: Operation, work: &mut dyn FnMut(Scratch<'_>));
+}
+
+macro_rules! level {
+    ($(#[$doc:meta])* $level:ident, $name:literal, arc $arc:literal, r $r:literal, d $d:literal, t $t:literal,
+     threshold $intercept:literal + $slope:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $level;
+
+        impl ParameterSet for $level {
+            const NAME: &'static str = $name;
+        }
+
+        impl Storage for $level {
+            const PARAMETERS: &'static Parameters = &Parameters::new($r, $d, $t, Threshold::new($intercept, $slope, $d));
+            const OID_ARC: u32 = $arc;
+            type Element = [u64; usize::div_ceil($r, 64)];
+            type Indices = [u32; $d];
+            type PublicKeyBytes = [u8; Self::PARAMETERS.element_bytes()];
+            type CiphertextBytes = [u8; Self::PARAMETERS.ciphertext_bytes()];
+
+            fn guarded(operation: Operation, work: &mut dyn FnMut(Scratch<'_>)) {
+                const P: &Parameters = $level::PARAMETERS;
+                match operation {
+                    Operation::MakeKey => guarded_on_stack::<{ bike::layout::read_blocks(P) }>(work),
+                    Operation::Encapsulate => guarded_on_stack::<{ bike::encapsulate_blocks(P, 1) }>(work),
+                    Operation::Decapsulate => guarded_on_stack::<{ bike::decapsulate_blocks(P, 1) }>(work),
+                }
+            }
+        }
+    };
+}
+
+level! {
+    /// Level 1, comparable to AES-128: public keys of 1541 bytes and ciphertexts of 1573.
+    BikeL1, "bike-l1", arc 1, r 12323, d 71, t 134, threshold 1_353_000_000 + 697_220
+}
+
+level! {
+    /// Level 3, comparable to AES-192: public keys of 3083 bytes and ciphertexts of 3115.
+    BikeL3, "bike-l3", arc 2, r 24659, d 103, t 199, threshold 1_525_880_000 + 526_500
+}
+
+level! {
+    /// Level 5, comparable to AES-256: public keys of 5122 bytes and ciphertexts of 5154.
+    BikeL5, "bike-l5", arc 3, r 40973, d 137, t 264, threshold 1_787_850_000 + 402_312
+}

@@ -1,0 +1,75 @@
+//! The BIKE post-quantum KEM (Round 4, specification v5.1), byte-compatible with liboqs and
+//! Bouncy Castle.
+//!
+//! BIKE is not a NIST standard. Version 5.1 claims IND-CPA security, with each key used once, and
+//! this crate has not been audited.
+//!
+//! ```
+//! use velo_kem::{BikeL1, Ciphertext, EphemeralKey, PublicKey};
+//!
+//! // Alice makes a single-use key, and sends its public half.
+//! let key = EphemeralKey::<BikeL1>::generate()?;
+//! let to_bob = key.public_key().as_bytes();
+//!
+//! // Bob encapsulates a fresh secret to it.
+//! let (ciphertext, bobs_secret) = PublicKey::<BikeL1>::from_bytes(to_bob)?.encapsulate()?;
+//! let to_alice = ciphertext.as_bytes();
+//!
+//! // Decapsulation consumes the key.
+//! let alices_secret = key.decapsulate(&Ciphertext::from_bytes(to_alice)?);
+//! assert_eq!(alices_secret, bobs_secret);
+//! # Ok::<(), velo_kem::Error>(())
+//! ```
+//!
+//! A [`SecretKey`] can be stored and used again. A bad ciphertext of the right length is never an
+//! error: it gives a secret that the sender does not have.
+//!
+//! | Feature (all on by default) | Adds |
+//! |---|---|
+//! | `alloc` | [`batch`] calls, and secrets on the heap, where a move does not copy them |
+//! | `getrandom` | `generate` and `encapsulate`, with randomness from the operating system |
+//! | `kem` | The RustCrypto `kem` traits, in [`padded`] |
+//! | `pkcs8` | SubjectPublicKeyInfo and PKCS#8 |
+//!
+//! The crate is `no_std`, and with no features it needs no allocator.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+#[cfg(feature = "alloc")]
+pub mod batch;
+mod bike;
+mod ciphertext;
+mod error;
+mod hash;
+pub mod hazmat;
+#[cfg(feature = "kat")]
+#[doc(hidden)]
+pub mod kat;
+#[cfg(feature = "pkcs8")]
+mod key_files;
+mod levels;
+#[cfg(feature = "kem")]
+pub mod padded;
+mod public_key;
+mod secret;
+mod secret_key;
+
+pub use bike::layout::Layout;
+pub use ciphertext::Ciphertext;
+pub use error::Error;
+#[cfg(feature = "kem")]
+pub use kem;
+pub use levels::{BikeL1, BikeL3, BikeL5, ParameterSet};
+#[cfg(feature = "pkcs8")]
+pub use pkcs8;
+pub use public_key::PublicKey;
+pub use rand_core;
+#[cfg(feature = "alloc")]
+pub use secret::SecretBytes;
+pub use secret::SharedSecret;
+pub use secret_key::{EphemeralKey, SecretKey};
+pub use velo_cpu::{Backend, BackendError};
