@@ -1,0 +1,163 @@
+//! The decoders, one family to a file, each composed from the steps of [`Decoding`].
+//!
+//! [`Decoding`]: crate::engine::Decoding
+
+mod backflip;
+mod bike_flip;
+mod black_gray;
+mod one_round;
+mod simple;
+mod step_by_step;
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::engine::Decoding;
+use crate::error::{Error, Result};
+use crate::names::{Named, serde_as_text};
+use crate::point::Point;
+
+/// A QC-MDPC decoder. The manual, `docs/lab.md`, defines each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Decoder {
+    /// `simple`: Simple-Parallel.
+    Simple,
+    /// `step-by-step[:PICK]`: one position at a time. An iteration is 2r picks.
+    StepByStep(Pick),
+    /// `one-round`: the CPA decoder of Rounds 1 and 2. An iteration is the whole round.
+    OneRound,
+    /// `b`: Black.
+    B,
+    /// `bg`: Black-Gray.
+    Bg,
+    /// `bgb`: Black-Gray-Black.
+    Bgb,
+    /// `bgf`: Black-Gray-Flip, the decoder of specifications v4.0 to v5.1.
+    Bgf,
+    /// `backflip`: the CCA decoder of Round 2.
+    Backflip,
+    /// `backflip-plus`: Backflip with few iterations and the threshold rule of 2019.
+    BackflipPlus,
+    /// `qcbits`: Simple-Parallel with the thresholds of Chou, or of Guimarães, Aranha and Borin.
+    QcBits,
+    /// `bike-flip`: the decoder of specification v5.2.
+    BikeFlip,
+}
+
+/// How Step-by-Step picks its next position.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Pick {
+    /// `index`: in order.
+    #[default]
+    Index,
+    /// `uniform`: at random.
+    Uniform,
+    /// `check`: at random in a random unsatisfied check.
+    Check,
+    /// `two-checks`: at random in the intersection of two random unsatisfied checks.
+    TwoChecks,
+}
+
+const NAMES: [(&str, Decoder); 14] = [
+    ("simple", Decoder::Simple),
+    ("step-by-step", Decoder::StepByStep(Pick::Index)),
+    ("step-by-step:uniform", Decoder::StepByStep(Pick::Uniform)),
+    ("step-by-step:check", Decoder::StepByStep(Pick::Check)),
+    ("step-by-step:two-checks", Decoder::StepByStep(Pick::TwoChecks)),
+    ("one-round", Decoder::OneRound),
+    ("b", Decoder::B),
+    ("bg", Decoder::Bg),
+    ("bgb", Decoder::Bgb),
+    ("bgf", Decoder::Bgf),
+    ("backflip", Decoder::Backflip),
+    ("backflip-plus", Decoder::BackflipPlus),
+    ("qcbits", Decoder::QcBits),
+    ("bike-flip", Decoder::BikeFlip),
+];
+
+impl Decoder {
+    /// Every decoder of this release.
+    pub fn all() -> impl Iterator<Item = Self> {
+        NAMES.into_iter().map(|(_, decoder)| decoder)
+    }
+
+    pub(crate) fn decode(self, decoding: &mut Decoding, point: &Point) {
+        match self {
+            Self::Simple | Self::QcBits => simple::decode(decoding),
+            Self::StepByStep(pick) => step_by_step::decode(decoding, pick),
+            Self::OneRound => one_round::decode(decoding, point),
+            Self::B => black_gray::decode(decoding, point, black_gray::B),
+            Self::Bg => black_gray::decode(decoding, point, black_gray::BG),
+            Self::Bgb => black_gray::decode(decoding, point, black_gray::BGB),
+            Self::Bgf => black_gray::decode(decoding, point, black_gray::BGF),
+            Self::Backflip | Self::BackflipPlus => backflip::decode(decoding, point),
+            Self::BikeFlip => bike_flip::decode(decoding, point),
+        }
+    }
+
+    pub(crate) fn default_iterations(self, d: u32) -> u32 {
+        match self {
+            Self::OneRound => 1,
+            Self::BikeFlip => 7,
+            Self::QcBits if d == 45 => 6,
+            Self::QcBits => 11,
+            Self::BackflipPlus => 9,
+            Self::Backflip => 100,
+            Self::Simple | Self::StepByStep(_) => 10,
+            _ => 5,
+        }
+    }
+
+    /// δ, or the number of buckets D of One-Round, for the decoders that have one.
+    pub(crate) fn default_margin(self, d: u32) -> Option<u32> {
+        match (self, d) {
+            (Self::OneRound, 103) => Some(8),
+            (Self::OneRound, _) => Some(10),
+            (Self::BikeFlip, 103) => Some(5),
+            (Self::BikeFlip, 137) => Some(6),
+            (Self::Bg | Self::Bgb | Self::Bgf | Self::BikeFlip, _) => Some(3),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn default_masked_threshold(self, majority: u32) -> Option<u32> {
+        match self {
+            Self::B | Self::Bg | Self::Bgb | Self::Bgf => Some(majority + 1),
+            Self::OneRound => Some(majority),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn default_ttl(self, d: u32) -> Option<(f64, f64)> {
+        matches!(self, Self::Backflip | Self::BackflipPlus).then(|| backflip::published_ttl(d))
+    }
+}
+
+impl FromStr for Decoder {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let bare =
+            |name: &str| name.to_lowercase().replace(['-', '_', ' '], "").replace('+', "plus");
+        let wanted = match bare(text).as_str() {
+            "simpleparallel" => "simple".to_owned(),
+            "stepbystep:index" => "stepbystep".to_owned(),
+            other => other.to_owned(),
+        };
+        match NAMES.iter().find(|(name, _)| bare(name) == wanted) {
+            Some(&(_, decoder)) => Ok(decoder),
+            None => Named::new(text).unknown("a decoder", &NAMES.map(|(name, _)| name).join(", ")),
+        }
+    }
+}
+
+impl fmt::Display for Decoder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, _) = NAMES.iter().find(|(_, decoder)| decoder == self).ok_or(fmt::Error)?;
+        f.pad(name)
+    }
+}
+
+serde_as_text!(Decoder);

@@ -1,0 +1,74 @@
+//! An axis: its extent, and round numbers to mark on it.
+
+use std::ops::Range;
+
+/// How the values of an axis are written.
+#[derive(Clone, Copy)]
+pub(crate) enum Scale {
+    Whole,
+    Percent,
+    /// The values are exponents of this base.
+    Power(u32),
+}
+
+pub(crate) struct Axis {
+    pub title: String,
+    scale: Scale,
+    low: f64,
+    high: f64,
+}
+
+impl Axis {
+    /// An axis that holds the finite values, with a little room at each end.
+    pub fn around(title: &str, scale: Scale, values: impl IntoIterator<Item = f64>) -> Self {
+        let finite = values.into_iter().filter(|value| value.is_finite());
+        let (low, high) = finite
+            .fold(None, |ends, value| {
+                let (low, high) = ends.unwrap_or((value, value));
+                Some((value.min(low), value.max(high)))
+            })
+            .unwrap_or((0.0, 1.0));
+        let room = 0.03 * (high - low);
+        let (low, high) = match scale {
+            Scale::Whole => (low - room.max(1.0), high + room.max(1.0)),
+            Scale::Percent => (0.0, high + room.max(0.1)),
+            Scale::Power(_) => ((low - room).floor().min(-1.0), (high + room).ceil().min(room)),
+        };
+        Self { title: title.into(), scale, low, high: high.max(low + 1.0) }
+    }
+
+    pub fn range(&self) -> Range<f64> {
+        self.low..self.high
+    }
+
+    pub fn clamp(&self, value: f64) -> f64 {
+        value.clamp(self.low, self.high)
+    }
+
+    pub fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
+        let finest = (self.high - self.low) / 9.0;
+        let round = |index: u32| match self.scale {
+            Scale::Power(2) => 1 << index,
+            _ => [1, 2, 5][index as usize % 3] * 10i64.pow(index / 3),
+        };
+        let step = (0..50).map(round).find(|&step| step as f64 >= finest).unwrap_or(i64::MAX);
+        let multiples =
+            (self.low / step as f64).ceil() as i64..=(self.high / step as f64).floor() as i64;
+        multiples
+            .map(move |multiple| multiple * step)
+            .map(|value| (value as f64, self.label(value)))
+    }
+
+    fn label(&self, value: i64) -> String {
+        const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+        let raise = |c: char| c.to_digit(10).map_or('⁻', |digit| RAISED[digit as usize]);
+        match self.scale {
+            Scale::Whole => value.to_string(),
+            Scale::Percent => format!("{value}%"),
+            Scale::Power(_) if value == 0 => "1".into(),
+            Scale::Power(base) => {
+                format!("{base}{}", value.to_string().chars().map(raise).collect::<String>())
+            }
+        }
+    }
+}

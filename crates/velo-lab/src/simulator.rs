@@ -1,0 +1,123 @@
+//! Trials on one thread.
+
+use std::fmt;
+use std::ops::Range;
+
+use velo_cpu::Backend;
+
+use crate::classes::Urn;
+use crate::engine::Decoding;
+use crate::error::Result;
+use crate::instance::{Instance, Outcome, Trace};
+use crate::point::Point;
+use crate::random::{Purpose, Stream};
+use crate::tally::Tally;
+
+/// Draws and decodes the trials of one point. It owns its working memory, so make one per thread.
+///
+/// ```
+/// use velo_lab::{Backend, Decoder, Settings, Simulator};
+///
+/// let point = Settings::level(1, Decoder::Bgf)?.point()?;
+/// let mut simulator = Simulator::new(&point, Backend::selected());
+/// assert_eq!(simulator.run(1, 0..100).failures(), 0);
+///
+/// let instance = simulator.instance(1, 42);
+/// assert!(simulator.decode(&instance)?.succeeded());
+/// # Ok::<(), velo_lab::Error>(())
+/// ```
+pub struct Simulator {
+    point: Point,
+    decoding: Decoding,
+    urn: Urn,
+}
+
+impl Simulator {
+    /// The back end changes the speed, and never a result.
+    pub fn new(point: &Point, backend: Backend) -> Self {
+        Self {
+            point: point.clone(),
+            decoding: Decoding::new(point, backend),
+            urn: Urn::new(point.code().n()),
+        }
+    }
+
+    /// The key and error of a trial. They depend on the seed, the code, the classes and the trial's
+    /// number, and are the same in every release.
+    pub fn instance(&mut self, seed: u64, trial: u64) -> Instance {
+        let mut instance = Instance::default();
+        self.draw_key(&mut instance, seed, trial / self.point.settings().errors_per_key);
+        self.draw_error(&mut instance, seed, trial);
+        instance
+    }
+
+    /// Decodes any instance with the point's r and d. The error may have any weight.
+    pub fn decode(&mut self, instance: &Instance) -> Result<Outcome> {
+        instance.check(self.point.code())?;
+        Ok(self.decode_checked(instance, false))
+    }
+
+    /// Like [`decode`](Self::decode), and records every step.
+    pub fn trace(&mut self, instance: &Instance) -> Result<Trace> {
+        instance.check(self.point.code())?;
+        self.decode_checked(instance, true);
+        Ok(self.decoding.take_trace())
+    }
+
+    /// Runs the trials with these numbers.
+    pub fn run(&mut self, seed: u64, trials: Range<u64>) -> Tally {
+        self.run_until(seed, trials, None, |_| false)
+    }
+
+    /// Runs trials in order until `stop` says so. A given key takes the place of the drawn ones.
+    pub(crate) fn run_until(
+        &mut self,
+        seed: u64,
+        trials: Range<u64>,
+        key: Option<&[Vec<u32>; 2]>,
+        mut stop: impl FnMut(&Tally) -> bool,
+    ) -> Tally {
+        let errors_per_key = self.point.settings().errors_per_key;
+        let mut tally = Tally::new(&self.point);
+        let mut instance = Instance::new(key.cloned().unwrap_or_default(), Vec::new());
+        for trial in trials.clone() {
+            if key.is_none() && (trial == trials.start || trial.is_multiple_of(errors_per_key)) {
+                self.draw_key(&mut instance, seed, trial / errors_per_key);
+            }
+            self.draw_error(&mut instance, seed, trial);
+            let outcome = self.decode_checked(&instance, false);
+            tally.count(trial, outcome, self.decoding.error_weights());
+            if stop(&tally) {
+                break;
+            }
+        }
+        tally
+    }
+
+    fn draw_key(&mut self, instance: &mut Instance, seed: u64, index: u64) {
+        let code = self.point.code();
+        let mut stream = Stream::new(seed, code, Purpose::Key, index);
+        self.point.settings().keys.draw(code, &mut instance.key, &mut self.urn, &mut stream);
+    }
+
+    fn draw_error(&mut self, instance: &mut Instance, seed: u64, trial: u64) {
+        let (code, settings) = (self.point.code(), self.point.settings());
+        let mut stream = Stream::new(seed, code, Purpose::Error, trial);
+        settings.errors.draw(code, &instance.key, &mut instance.error, &mut self.urn, &mut stream);
+        instance.noise.clear();
+        self.urn.uniform(&mut instance.noise, settings.noise, code.r, &mut stream);
+        instance.coins = stream.word();
+    }
+
+    fn decode_checked(&mut self, instance: &Instance, tracing: bool) -> Outcome {
+        self.decoding.start(instance, tracing);
+        self.point.decoder().decode(&mut self.decoding, &self.point);
+        self.decoding.outcome()
+    }
+}
+
+impl fmt::Debug for Simulator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Simulator").field("point", &self.point).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,36 @@
+//! Evidence that log DFR is not concave in r, which every extrapolation assumes.
+
+use super::Rate;
+
+/// High, because many triples of points are tested.
+const CONFIDENCE: f64 = 0.999;
+
+/// Names the point that lies furthest below a chord between two others, beyond sampling error.
+pub(super) fn warning(points: &[(u32, Rate)]) -> Option<String> {
+    let bounds: Vec<(f64, (f64, f64))> =
+        points.iter().map(|&(r, rate)| (r.into(), rate.log2_interval(CONFIDENCE))).collect();
+    // Any concave curve through the intervals lies on or above the hull of their lower ends.
+    let mut hull: Vec<(f64, f64)> = Vec::new();
+    for &(r, (low, _)) in bounds.iter().filter(|(_, (low, _))| low.is_finite()) {
+        while let [.., left, middle] = hull[..]
+            && middle.1 <= chord(left, (r, low), middle.0)
+        {
+            hull.pop();
+        }
+        hull.push((r, low));
+    }
+    let dips = bounds.iter().filter_map(|&(r, (_, high))| {
+        let edge = hull.windows(2).find(|edge| edge[0].0 < r && r < edge[1].0)?;
+        Some((chord(edge[0], edge[1], r) - high, r, edge[0].0, edge[1].0))
+    });
+    let (depth, r, left, right) =
+        dips.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|dip| dip.0 > 0.0)?;
+    Some(format!(
+        "the data are not concave: the rate at r = {r} is at least {depth:.2} bits below the line from \
+         r = {left} to r = {right}, so an extrapolated rate may be too low"
+    ))
+}
+
+fn chord(left: (f64, f64), right: (f64, f64), x: f64) -> f64 {
+    left.1 + (right.1 - left.1) * (x - left.0) / (right.0 - left.0)
+}

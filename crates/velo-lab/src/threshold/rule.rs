@@ -1,0 +1,142 @@
+//! A threshold rule with its constants worked out for one decoder and one code.
+
+use std::collections::BTreeMap;
+
+use super::binomial::{self, Counters};
+use super::{Line, MAX_TTL, Threshold};
+use crate::code::Code;
+use crate::decoders::Decoder;
+use crate::error::{Error, Result, require};
+
+/// What a rule may look at.
+pub(crate) struct Situation {
+    /// Counted from 1.
+    pub iteration: u32,
+    pub syndrome_weight: u32,
+    pub estimate_weight: u32,
+    /// The true weight of the remaining error. Only the oracle uses it.
+    pub error_weight: u32,
+}
+
+enum Kind {
+    Affine { line: Line, minimum: u32, round: fn(f64) -> f64 },
+    Model,
+    Model2019,
+    ModelA22 { excess: f64 },
+    Oracle,
+    Multi,
+    Max(u32),
+    Fixed(Vec<u32>),
+}
+
+pub(crate) struct Rule {
+    code: Code,
+    kind: Kind,
+    /// ξ for each τ met so far. It costs more than the rest of the model.
+    xi: BTreeMap<u32, f64>,
+}
+
+impl Rule {
+    pub fn new(threshold: &Threshold, decoder: Decoder, code: Code, noise: u32) -> Result<Self> {
+        let Code { r, d, t } = code;
+        let or_refit = |published: Option<Line>| {
+            published.or_else(|| Line::refit(code, noise)).ok_or_else(|| {
+                Error::Parameter(format!(
+                    "the binomial model gives no threshold line for r = {r}, d = {d} and t = {t}; \
+                     choose a threshold such as affine:A,B, fixed:T or max"
+                ))
+            })
+        };
+        let round = match decoder {
+            Decoder::OneRound | Decoder::BikeFlip => f64::ceil,
+            _ => f64::floor,
+        };
+        let affine = |line, minimum| Kind::Affine { line, minimum, round };
+        let majority = code.majority();
+        let kind = match threshold {
+            Threshold::Standard => match decoder {
+                Decoder::Backflip => Kind::Model,
+                Decoder::BackflipPlus => Kind::Model2019,
+                Decoder::QcBits if d == 45 => Kind::Fixed(vec![29, 27, 25, 24, 23, 23]),
+                Decoder::QcBits => {
+                    let line = or_refit(Line::round_2(d))?;
+                    Kind::Affine { line, minimum: 0, round: |value| value.floor() + 2.0 }
+                }
+                Decoder::OneRound => affine(or_refit(Line::round_2(d))?, 0),
+                Decoder::BikeFlip => affine(or_refit(Line::bike_flip(d))?, majority),
+                _ => affine(or_refit(Line::round_4(d))?, majority),
+            },
+            Threshold::NoMinimum => affine(or_refit(Line::round_2(d))?, 0),
+            Threshold::Refit => affine(or_refit(None)?, majority),
+            &Threshold::Affine { slope, intercept, minimum } => {
+                require!(
+                    slope.abs() < 1.0 && intercept.is_finite(),
+                    "{threshold} needs a slope between -1 and 1 and a finite intercept"
+                );
+                affine(Line { slope, intercept }, minimum.unwrap_or(majority))
+            }
+            Threshold::Model => Kind::Model,
+            Threshold::Model2019 => Kind::Model2019,
+            Threshold::ModelA22 => Kind::ModelA22 { excess: binomial::total_excess(code) },
+            Threshold::Oracle => Kind::Oracle,
+            Threshold::Multi => Kind::Multi,
+            &Threshold::Max(margin) => Kind::Max(margin),
+            Threshold::Fixed(list) => {
+                require!(
+                    !list.is_empty() && list.iter().all(|value| (1..=d).contains(value)),
+                    "{threshold} needs thresholds from 1 to d = {d}"
+                );
+                Kind::Fixed(list.clone())
+            }
+        };
+        let rule = Self { code, kind, xi: BTreeMap::new() };
+        require!(
+            decoder != Decoder::BikeFlip || rule.line().is_some(),
+            "bike-flip needs a threshold line (standard, refit or affine:A,B), not {threshold}"
+        );
+        Ok(rule)
+    }
+
+    pub fn line(&self) -> Option<Line> {
+        match self.kind {
+            Kind::Affine { line, .. } => Some(line),
+            _ => None,
+        }
+    }
+
+    /// T, which is at least 1 so that a zero syndrome stays zero.
+    pub fn threshold(&mut self, now: &Situation, largest_counter: impl FnOnce() -> u32) -> u32 {
+        let code = self.code;
+        let threshold = match self.kind {
+            Kind::Affine { line, minimum, round } => {
+                minimum.max(round(line.at(now.syndrome_weight)) as u32)
+            }
+            Kind::Model => self.assumed_counters(now).ceiling_rule(code.majority()),
+            Kind::Model2019 => self.assumed_counters(now).rule_2019(),
+            Kind::ModelA22 { excess } => {
+                Counters::a22(code, now.syndrome_weight.into(), excess).ceiling_rule(1)
+            }
+            Kind::Oracle => self.counters(now, now.error_weight).ceiling_rule(code.majority()),
+            Kind::Multi => self.assumed_counters(now).ladder()[0],
+            Kind::Max(margin) => largest_counter().saturating_sub(margin),
+            Kind::Fixed(ref list) => list[list.len().min(now.iteration as usize) - 1],
+        };
+        threshold.max(1)
+    }
+
+    /// All the thresholds of multiple-threshold Backflip, if that is the rule.
+    pub fn ladder(&mut self, now: &Situation) -> Option<[u32; MAX_TTL as usize]> {
+        matches!(self.kind, Kind::Multi).then(|| self.assumed_counters(now).ladder())
+    }
+
+    fn assumed_counters(&mut self, now: &Situation) -> Counters {
+        self.counters(now, self.code.t.saturating_sub(now.estimate_weight))
+    }
+
+    fn counters(&mut self, now: &Situation, tau: u32) -> Counters {
+        let (code, tau, weight) = (self.code, tau.max(1), f64::from(now.syndrome_weight));
+        // The sums stop where Vasseur's do, because the published rates depend on it.
+        let xi = *self.xi.entry(tau).or_insert_with(|| binomial::xi(code, tau, tau.min(10)));
+        Counters::new(code, weight, tau, xi * weight)
+    }
+}
