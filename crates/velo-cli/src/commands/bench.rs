@@ -1,0 +1,70 @@
+//! `velo bench`.
+
+use serde_json::json;
+use velo_kem::Backend;
+
+use super::exchange::{checked, microseconds};
+use crate::args::Report;
+use crate::error::Result;
+use crate::output;
+use crate::scheme::{self, OPERATIONS, Scheme};
+
+const WARM_UP_RUNS: u32 = 5;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Each run is an exchange with a fresh key, on one thread. The times include \
+the system's randomness,\nand no reading or writing of keys.
+
+Examples:
+  velo bench
+  velo bench --scheme bike-l1 --backend portable --json"
+)]
+pub struct Args {
+    /// Measure only this scheme
+    #[arg(long, value_parser = scheme::parse)]
+    scheme: Option<&'static dyn Scheme>,
+    /// The number of exchanges to time for each scheme
+    #[arg(long, value_name = "N", default_value_t = 200)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    runs: u32,
+    #[command(flatten)]
+    report: Report,
+}
+
+pub fn run(args: Args) -> Result {
+    let schemes = args.scheme.as_ref().map_or(scheme::ALL, std::slice::from_ref);
+    let backend = Backend::selected().name();
+    let mut rows = vec![["scheme", "keygen", "encaps", "decaps"].map(String::from)];
+    let mut records = Vec::new();
+    for &scheme in schemes {
+        let medians = medians(scheme, args.runs)?;
+        let [keygen, encaps, decaps] = medians.map(|median| format!("{median:.1}"));
+        rows.push([scheme.name().into(), keygen, encaps, decaps]);
+        records.extend(OPERATIONS.iter().zip(medians).map(|(operation, median)| {
+            json!({
+                "scheme": scheme.name(),
+                "backend": backend,
+                "operation": operation,
+                "runs": args.runs,
+                "median_us": median,
+            })
+        }));
+    }
+    if args.report.json {
+        return output::print_json(&records.into());
+    }
+    let (runs, table) = (args.runs, output::table(&rows));
+    output::print(format!(
+        "Median microseconds of {runs} runs on the {backend} back end\n\n{table}"
+    ))
+}
+
+fn medians(scheme: &dyn Scheme, runs: u32) -> Result<[f64; 3]> {
+    (0..WARM_UP_RUNS).try_for_each(|_| checked(scheme).map(drop))?;
+    let mut samples = (0..runs).map(|_| Ok(checked(scheme)?.times)).collect::<Result<Vec<_>>>()?;
+    Ok(std::array::from_fn(|operation| {
+        samples.sort_unstable_by_key(|times| times[operation]);
+        microseconds(samples[samples.len() / 2][operation])
+    }))
+}

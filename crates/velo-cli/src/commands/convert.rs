@@ -1,0 +1,65 @@
+//! `velo convert`.
+
+use std::path::PathBuf;
+
+use crate::args::{Format, Layout};
+use crate::error::{Error, Result};
+use crate::input::{self, Expected, Kind, Object};
+use crate::output::{self, Contents};
+use crate::scheme::{self, Scheme};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  velo convert liboqs.sk alice.key --layout compact
+  velo convert alice.key liboqs.sk --format raw --layout long
+  velo convert alice.key alice.pub --public
+  velo convert message.ct - --format hex")]
+pub struct Args {
+    /// A key or a ciphertext in any format, or - for standard input
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// Where to write it, or - for standard output
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+    /// The scheme of a bare seed. A file of any other scheme is refused
+    #[arg(long, value_parser = scheme::parse)]
+    scheme: Option<&'static dyn Scheme>,
+    /// The format to write [default: pem for a key, raw for a ciphertext]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
+    /// The layout to write a secret key in [default: that of IN]
+    #[arg(long, value_enum, ignore_case = true)]
+    layout: Option<Layout>,
+    /// Write only the public key
+    #[arg(long, conflicts_with = "layout")]
+    public: bool,
+    /// Replace OUT if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(args: Args) -> Result {
+    let refuse = |cause: &str| Error::file(input::name(&args.input), cause);
+    let expected = Expected { kind: args.layout.map(|_| Kind::SecretKey), scheme: args.scheme };
+    let key_format = args.format.unwrap_or(Format::Pem);
+    let contents = match input::load(&args.input, expected)?.object {
+        Object::PublicKey(_, key) => Contents::public_key(&*key, key_format),
+        Object::SecretKey(_, key, _) if args.public => {
+            Contents::public_key(key.public_key(), key_format)
+        }
+        Object::SecretKey(_, key, layout) => {
+            Contents::secret_key(&*key, args.layout.unwrap_or(layout), key_format)
+                .map_err(|error| refuse(&error.to_string()))?
+        }
+        Object::Seed(_) => return Err(input::seed_needs_scheme(&args.input)),
+        Object::Ciphertext(..) if args.public => {
+            return Err(refuse("is a ciphertext, expected a key for --public"));
+        }
+        Object::Ciphertext(_, bytes) => {
+            Contents::ciphertext(&bytes, args.format.unwrap_or(Format::Raw)).ok_or_else(|| {
+                refuse("is a ciphertext, which has no PEM or DER form: use --format raw or hex")
+            })?
+        }
+    };
+    output::write_all(&[(&args.output, &contents)], &[&args.input], args.force)
+}

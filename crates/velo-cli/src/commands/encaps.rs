@@ -1,0 +1,48 @@
+//! `velo encaps`.
+
+use std::path::{Path, PathBuf};
+
+use crate::args::{self, Format};
+use crate::error::{Error, Result};
+use crate::input;
+use crate::output::{self, Contents};
+use crate::scheme::{self, Scheme};
+
+#[derive(clap::Args)]
+#[command(after_help = "Prints the shared secret as 64 hex digits.
+
+Examples:
+  velo encaps --public-key alice.pub --ciphertext message.ct
+  cat alice.pub | velo encaps --public-key - --ciphertext message.ct")]
+pub struct Args {
+    /// Refuse a key of any other scheme
+    #[arg(long, value_parser = scheme::parse)]
+    scheme: Option<&'static dyn Scheme>,
+    /// The public key in any format, or - for standard input
+    #[arg(long, value_name = "FILE")]
+    public_key: PathBuf,
+    /// Where to write the raw ciphertext
+    #[arg(long, value_name = "FILE")]
+    ciphertext: PathBuf,
+    /// Encapsulate these 32 bytes. For tests: whoever knows them has the secret
+    #[arg(long, value_name = "HEX")]
+    seed: Option<String>,
+    /// Replace the ciphertext's file if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(args: Args) -> Result {
+    let seed = args::seed(args.seed)?;
+    if input::is_standard(&args.ciphertext) {
+        return Err(Error::usage(
+            "--ciphertext cannot be -, because the shared secret goes to standard output: name a file",
+        ));
+    }
+    let key = input::public_key(&args.public_key, args.scheme)?;
+    let (ciphertext, secret) = key.encapsulate(seed.as_deref())?;
+    let ciphertext = Contents::ciphertext(&ciphertext, Format::Raw).expect("ciphertexts are raw");
+    let secret = Contents::shared_secret(&secret);
+    let outputs = [(&*args.ciphertext, &ciphertext), (Path::new("-"), &secret)];
+    output::write_all(&outputs, &[&args.public_key], args.force)
+}

@@ -1,0 +1,67 @@
+//! The inside of the `velo` command, exposed for its tests and fuzz targets. Not a stable API.
+
+#![doc(hidden)]
+#![forbid(unsafe_code)]
+
+mod args;
+mod commands;
+mod error;
+mod input;
+mod output;
+mod scheme;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use velo_kem::{Backend, BackendError};
+
+use args::{Cli, Command};
+use error::{Error, Result};
+pub use input::Recognised;
+
+/// Runs the command line of this process.
+pub fn run() -> ExitCode {
+    let result = match Cli::try_parse() {
+        Ok(cli) => dispatch(cli),
+        Err(usage) if usage.use_stderr() => {
+            let _ = usage.print();
+            return ExitCode::from(error::USAGE_STATUS);
+        }
+        Err(help) => help.print().map_err(Error::stdout),
+    };
+    result.map_or_else(Error::report, |()| ExitCode::SUCCESS)
+}
+
+/// Recognises, parses and checks a key or a ciphertext in any form, as `velo inspect` does.
+///
+/// # Errors
+/// The reason for refusing it, which holds nothing secret.
+pub fn recognise(bytes: &[u8]) -> std::result::Result<Recognised, String> {
+    input::recognise(bytes, input::Expected::default())
+}
+
+fn dispatch(cli: Cli) -> Result {
+    if let Some(name) = &cli.backend {
+        select_backend(name)?;
+    }
+    match cli.command {
+        Command::Exchange(args) => commands::exchange::run(args),
+        Command::Keygen(args) => commands::keygen::run(args),
+        Command::Encaps(args) => commands::encaps::run(args),
+        Command::Decaps(args) => commands::decaps::run(args),
+        Command::Inspect(args) => commands::inspect::run(args),
+        Command::Convert(args) => commands::convert::run(args),
+        Command::Schemes(args) => commands::lists::schemes(args),
+        Command::Backends(args) => commands::lists::backends(args),
+        Command::Kat(args) => commands::kat::run(args),
+        Command::Bench(args) => commands::bench::run(args),
+        Command::Completions(args) => commands::completions::run(args),
+    }
+}
+
+fn select_backend(name: &str) -> Result {
+    Backend::from_name(name).map(Backend::select).map_err(|error| {
+        let message = format!("--backend {name}: {error}");
+        if error == BackendError::Unknown { Error::usage(message) } else { Error::failure(message) }
+    })
+}

@@ -1,0 +1,5 @@
+//! The `velo` command.
+
+fn main() -> std::process::ExitCode {
+    velo_cli::run()
+}
