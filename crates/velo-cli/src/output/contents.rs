@@ -11,6 +11,7 @@ use crate::scheme::{PublicKey, SecretKey, Wrapping};
 /// Everything that one output will hold.
 pub struct Contents {
     pub bytes: Zeroizing<Vec<u8>>,
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has file modes"))]
     pub is_secret: bool,
     pub is_binary: bool,
 }
