@@ -73,6 +73,10 @@ pub trait Vector:
     /// Writes the lanes to the start of `words`, at any alignment.
     fn store(self, words: &mut [u64]);
 
+    /// The same value, of which the optimiser then knows nothing. Comparisons return their masks
+    /// so, or LLVM would turn some uses into masked loads and stores.
+    fn hidden(self) -> Self;
+
     /// Wrapping sum of each lane.
     fn plus(self, other: Self) -> Self;
 

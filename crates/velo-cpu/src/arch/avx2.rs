@@ -74,6 +74,11 @@ impl<const VPCLMUL: bool> Vector for Ymm<VPCLMUL> {
     }
 
     #[inline(always)]
+    fn hidden(self) -> Self {
+        self ^ Self(intrinsics!(_mm256_set1_epi64x(ct::hide(0) as i64)))
+    }
+
+    #[inline(always)]
     fn plus(self, other: Self) -> Self {
         Self(intrinsics!(_mm256_add_epi64(self.0, other.0)))
     }
@@ -90,12 +95,12 @@ impl<const VPCLMUL: bool> Vector for Ymm<VPCLMUL> {
 
     #[inline(always)]
     fn equals(self, other: Self) -> Self {
-        Self(intrinsics!(_mm256_cmpeq_epi64(self.0, other.0)))
+        Self(intrinsics!(_mm256_cmpeq_epi64(self.0, other.0))).hidden()
     }
 
     #[inline(always)]
     fn less_than(self, other: Self) -> Self {
-        Self(intrinsics!(_mm256_cmpgt_epi64(other.0, self.0)))
+        Self(intrinsics!(_mm256_cmpgt_epi64(other.0, self.0))).hidden()
     }
 
     #[inline(always)]
@@ -111,7 +116,7 @@ impl<const VPCLMUL: bool> Vector for Ymm<VPCLMUL> {
     #[inline(always)]
     fn funnel_right(self, high: Self, counts: Self) -> Self {
         // Hiding the range of the counts keeps LLVM from guarding each shift with a comparison.
-        let counts = counts ^ Self(intrinsics!(_mm256_set1_epi64x(ct::hide(0) as i64)));
+        let counts = counts.hidden();
         Self(intrinsics!(_mm256_or_si256(
             _mm256_srlv_epi64(self.0, counts.0),
             _mm256_sllv_epi64(high.0, _mm256_sub_epi64(_mm256_set1_epi64x(64), counts.0)),

@@ -5,7 +5,7 @@
 
 use core::arch::x86_64::*;
 
-use crate::{Simd, Vector};
+use crate::{Simd, Vector, ct};
 
 feature_set!(has_avx512, enter_avx512:
     "avx512f", "avx512bw", "avx512vl", "bmi1", "bmi2", "popcnt", "pclmulqdq");
@@ -97,6 +97,11 @@ impl<const VPCLMUL: bool> Vector for Zmm<VPCLMUL> {
     }
 
     #[inline(always)]
+    fn hidden(self) -> Self {
+        self ^ Self(intrinsics!(_mm512_set1_epi64(ct::hide(0) as i64)))
+    }
+
+    #[inline(always)]
     fn plus(self, other: Self) -> Self {
         Self(intrinsics!(_mm512_add_epi64(self.0, other.0)))
     }
@@ -118,20 +123,12 @@ impl<const VPCLMUL: bool> Vector for Zmm<VPCLMUL> {
 
     #[inline(always)]
     fn equals(self, other: Self) -> Self {
-        Self::from_mask(intrinsics!(_mm512_cmpeq_epi64_mask(self.0, other.0)))
+        Self::from_mask(intrinsics!(_mm512_cmpeq_epi64_mask(self.0, other.0))).hidden()
     }
 
     #[inline(always)]
     fn less_than(self, other: Self) -> Self {
-        Self::from_mask(intrinsics!(_mm512_cmplt_epi64_mask(self.0, other.0)))
-    }
-
-    #[inline(always)]
-    fn select(self, set: Self, clear: Self) -> Self {
-        // A mask register would let LLVM fold a load into the blend, making a load under a
-        // secret mask. The barrier keeps the mask in a vector.
-        let mask = self ^ Self(intrinsics!(_mm512_set1_epi64(crate::ct::hide(0) as i64)));
-        clear ^ (mask & (set ^ clear))
+        Self::from_mask(intrinsics!(_mm512_cmplt_epi64_mask(self.0, other.0))).hidden()
     }
 
     #[inline(always)]

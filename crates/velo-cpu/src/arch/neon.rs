@@ -5,7 +5,7 @@
 
 use core::arch::aarch64::*;
 
-use crate::{Simd, Vector};
+use crate::{Simd, Vector, ct};
 
 // Rust's `aes` feature includes PMULL.
 feature_set!(has_pmull, enter_neon: "aes");
@@ -65,6 +65,11 @@ impl Vector for Quad {
     }
 
     #[inline(always)]
+    fn hidden(self) -> Self {
+        self ^ Self(intrinsics!(vdupq_n_u64(ct::hide(0))))
+    }
+
+    #[inline(always)]
     fn plus(self, other: Self) -> Self {
         Self(intrinsics!(vaddq_u64(self.0, other.0)))
     }
@@ -81,12 +86,12 @@ impl Vector for Quad {
 
     #[inline(always)]
     fn equals(self, other: Self) -> Self {
-        Self(intrinsics!(vceqq_u64(self.0, other.0)))
+        Self(intrinsics!(vceqq_u64(self.0, other.0))).hidden()
     }
 
     #[inline(always)]
     fn less_than(self, other: Self) -> Self {
-        Self(intrinsics!(vcltq_u64(self.0, other.0)))
+        Self(intrinsics!(vcltq_u64(self.0, other.0))).hidden()
     }
 
     #[inline(always)]

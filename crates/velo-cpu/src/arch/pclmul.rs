@@ -66,6 +66,11 @@ impl Vector for Xmm {
     }
 
     #[inline(always)]
+    fn hidden(self) -> Self {
+        self ^ Self(intrinsics!(_mm_set1_epi64x(ct::hide(0) as i64)))
+    }
+
+    #[inline(always)]
     fn plus(self, other: Self) -> Self {
         Self(intrinsics!(_mm_add_epi64(self.0, other.0)))
     }
@@ -82,12 +87,12 @@ impl Vector for Xmm {
 
     #[inline(always)]
     fn equals(self, other: Self) -> Self {
-        Self(intrinsics!(_mm_cmpeq_epi64(self.0, other.0)))
+        Self(intrinsics!(_mm_cmpeq_epi64(self.0, other.0))).hidden()
     }
 
     #[inline(always)]
     fn less_than(self, other: Self) -> Self {
-        Self(intrinsics!(_mm_cmpgt_epi64(other.0, self.0)))
+        Self(intrinsics!(_mm_cmpgt_epi64(other.0, self.0))).hidden()
     }
 
     #[inline(always)]

@@ -56,6 +56,11 @@ impl Vector for Word {
     }
 
     #[inline(always)]
+    fn hidden(self) -> Self {
+        Self(ct::hide(self.0))
+    }
+
+    #[inline(always)]
     fn plus(self, other: Self) -> Self {
         Self(self.0.wrapping_add(other.0))
     }
