@@ -73,3 +73,10 @@ pub use secret::SecretBytes;
 pub use secret::SharedSecret;
 pub use secret_key::{EphemeralKey, SecretKey};
 pub use velo_cpu::{Backend, BackendError};
+
+#[cfg(feature = "kernels")]
+#[doc(hidden)]
+pub mod kernels {
+    pub use crate::bike::sampler::fisher_yates;
+    pub use crate::hash::{Sponge, absorb_sha3_384};
+}

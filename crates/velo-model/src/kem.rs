@@ -75,6 +75,19 @@ impl SecretKey {
         Self { parameters, supports, sigma: seed[32..].to_vec() }
     }
 
+    /// The key of `seed`, weakened by a run of consecutive ones in one half. The seed also picks
+    /// the half and the start, and the run may wrap round.
+    pub fn with_run(parameters: Parameters, seed: &[u8; 64], run: usize) -> Self {
+        let mut key = Self::from_seed(parameters, seed);
+        let support = &mut key.supports[usize::from(seed[0] % 2)];
+        let start = if seed[0] % 4 < 2 { support[0] } else { parameters.r - run / 2 };
+        let mut weak: Vec<_> = (0..run).map(|i| (start + i) % parameters.r).collect();
+        support.retain(|index| !weak.contains(index));
+        weak.extend(&support[..parameters.d - run]);
+        *support = weak;
+        key
+    }
+
     /// (h0, h1).
     pub fn h(&self) -> [Polynomial; 2] {
         self.supports.each_ref().map(|support| Polynomial::from_support(self.parameters.r, support))
@@ -101,11 +114,11 @@ impl SecretKey {
     }
 
     /// The shared secret, and whether the ciphertext was accepted.
-    pub fn decapsulate(&self, ciphertext: &[u8]) -> (Vec<u8>, bool) {
+    pub fn decapsulate(&self, ciphertext: &[u8], mistake: Option<bgf::Mistake>) -> (Vec<u8>, bool) {
         let (c0_bytes, c1) = ciphertext.split_at(ciphertext.len() - 32);
         let c0 = Polynomial::from_bytes(self.parameters.r, c0_bytes);
         let h = self.h();
-        let error = bgf::decode(&self.parameters, &h, &h[0].mul(&c0));
+        let error = bgf::decode(&self.parameters, &h, &h[0].mul(&c0), mistake);
         let message = mask_message(c1, &error);
         let accepted =
             c0.to_bytes() == c0_bytes && self.parameters.hash_to_error(&message) == error;

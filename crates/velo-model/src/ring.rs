@@ -75,12 +75,15 @@ impl Polynomial {
     /// The inverse by Euclid's algorithm, if there is one.
     pub fn inverse(&self) -> Option<Self> {
         let r = self.r();
-        let degree = |p: &[u8]| p.iter().rposition(|&coefficient| coefficient == 1);
+        let degree = |p: &mut Vec<u8>| {
+            p.truncate(p.iter().rposition(|&coefficient| coefficient == 1)? + 1);
+            Some(p.len() - 1)
+        };
         // Each pair is a remainder and its cofactor: remainder = cofactor * self in the ring.
         let mut large = (Self::from_support(r + 1, &[0, r]).0, vec![0; r + 1]);
         let mut small = ([&self.0[..], &[0]].concat(), Self::from_support(r + 1, &[0]).0);
         loop {
-            match (degree(&large.0)?, degree(&small.0)?) {
+            match (degree(&mut large.0)?, degree(&mut small.0)?) {
                 (_, 0) => return Some(Self(small.1[..r].to_vec())),
                 (high, low) if high < low => std::mem::swap(&mut large, &mut small),
                 (high, low) => {

@@ -23,7 +23,8 @@ fn check<S: Strategy>(
         test(r, input);
         Ok(())
     };
-    for r in LEVELS {
+    // The model takes minutes over the larger levels in an emulator. Known answers cover them there.
+    for r in LEVELS.into_iter().take(if velo_vectors::is_emulated() { 1 } else { 3 }) {
         runner(4).run(&(Just(r), inputs(r)), test).unwrap();
     }
     runner(cases).run(&others.prop_flat_map(|r| (Just(r), inputs(r))), test).unwrap();
@@ -34,8 +35,8 @@ fn rings(r: usize) -> impl Iterator<Item = Ring> {
 }
 
 fn odd_r() -> impl Strategy<Value = usize> {
-    prop_oneof![4 => 1..300_usize, 4 => 300..3000_usize, 1 => 3000..16000_usize]
-        .prop_map(|n| 2 * n + 1)
+    let largest: usize = if velo_vectors::is_emulated() { 7000 } else { 16000 };
+    prop_oneof![4 => 1..300_usize, 4 => 300..3000_usize, 1 => 3000..largest].prop_map(|n| 2 * n + 1)
 }
 
 /// Random, full, and nearly empty elements.

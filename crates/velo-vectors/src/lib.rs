@@ -63,10 +63,14 @@ fn record<'a>(fields: impl Iterator<Item = (&'a str, &'a str)>) -> Record {
 
 /// The rows of a tab-separated file, without its `#` comments.
 pub fn table(name: &str) -> Option<Vec<Record>> {
-    let text = text(name)?;
+    Some(parse_table(&text(name)?))
+}
+
+/// The rows of tab-separated text, without its `#` comments.
+pub fn parse_table(text: &str) -> Vec<Record> {
     let mut lines = text.lines().filter(|line| !line.starts_with('#'));
     let header = lines.next().expect("a header");
-    Some(lines.map(|line| record(header.split('\t').zip(line.split('\t')))).collect())
+    lines.map(|line| record(header.split('\t').zip(line.split('\t')))).collect()
 }
 
 /// The lines of a JSON Lines file. Values that are not strings keep their JSON spelling.

@@ -7,7 +7,7 @@ mod decoder;
 mod encapsulation;
 mod key_generation;
 pub mod layout;
-mod sampler;
+pub mod sampler;
 
 use velo_cpu::{Backend, Block};
 use velo_ring::{Inversion, Ring};

@@ -43,6 +43,7 @@ impl<'a> Sponge<'a> {
         Self { state, padded, length, absorbed: 0, ready }
     }
 
+    /// The message, without its padding.
     pub fn message(&mut self) -> &mut [u8] {
         &mut self.padded[..self.length]
     }

@@ -1,0 +1,73 @@
+//! Known answers and hard cases that need no file from outside the repository.
+
+#[macro_use]
+mod common;
+
+use sha2::{Digest, Sha256};
+use velo_kem::{Layout, ParameterSet, hazmat, kat};
+use velo_model::kem::{Parameters, SecretKey};
+use velo_vectors::on_each_backend;
+
+/// SHA-256 of the 100-entry files of Round 4, with the long and the compact secret key.
+const DIGESTS: [(u8, Layout, &str); 6] = [
+    (1, Layout::Long, "b87120db2b3d9a5e03633d92e2a3e59a7a9ea51ff71342a85d4be02a5e057f93"),
+    (3, Layout::Long, "5595ca0cf2d56125ea22ad2ce2c90e72dddb4c32af63f2ba6887b75a47a71028"),
+    (5, Layout::Long, "8c3a6e9fae8134c8ffed9d5c06f6dbe24ee16d3b28f467dc907a251d0d13b386"),
+    (1, Layout::Compact, "77853f4831ce668ed3a620218ad7d1dc9eeb920d5c33c9c4c4011fafe773699c"),
+    (3, Layout::Compact, "4af64774c8152072bcbdb9f916f04848079a4b119d1a6b4b96fd5371b1addec3"),
+    (5, Layout::Compact, "568188a47b53d35ed9622d53b094aa7ddf814ce43d5c503190d5910d4bc1824f"),
+];
+
+/// The same of their first three entries, which is what an emulator has time for.
+const SHORT_DIGESTS: [(u8, Layout, &str); 6] = [
+    (1, Layout::Long, "bbb84b620eef871b54aa3eea0d8da2294e6bd847139c19fd4f4cc6e2ad66fd18"),
+    (3, Layout::Long, "319c21073400a33a364d8aaf773b21ba6f58a70b59411435878db8d315c15b8a"),
+    (5, Layout::Long, "dc3182cab7ec6a3a52bc89f46316a742d40178c227cc38ecbb18614b8bf534c5"),
+    (1, Layout::Compact, "9b0cebc24774a3ce1690160e1340cbcb15870d08ff4c4a999136538dbf850f5e"),
+    (3, Layout::Compact, "411afdb5f495260dbf051d8da4f97df36bc7d11161229babfecaa1e029ed0f51"),
+    (5, Layout::Compact, "f2ff75baf9ae10feb930a169187a301140fff33333a6d2d83a71bed0431b3818"),
+];
+
+#[test]
+fn nist_files() {
+    fn digest<P: ParameterSet>(count: usize, layout: Layout) -> String {
+        let mut text = String::new();
+        kat::write_rsp::<P>(&mut text, count, layout).unwrap();
+        hex::encode(Sha256::digest(text))
+    }
+    let (count, digests) =
+        if velo_vectors::is_emulated() { (3, SHORT_DIGESTS) } else { (100, DIGESTS) };
+    on_each_backend(|backend| {
+        for (level, layout, expected) in digests {
+            assert_eq!(
+                at_level!(level, digest(count, layout)),
+                expected,
+                "{backend} level {level} {layout:?}"
+            );
+        }
+    });
+}
+
+#[test]
+fn own_hard_cases() {
+    fn exchange<P: ParameterSet>(key: &SecretKey, message: &[u8; 32]) -> (bool, String) {
+        let key = velo_kem::SecretKey::<P>::from_bytes(&key.compact_bytes()).unwrap();
+        let (ciphertext, sent) = hazmat::encapsulate_with_seed(key.public_key(), message);
+        let received = key.decapsulate(&ciphertext);
+        (sent == received, hex::encode(received))
+    }
+    let cases = velo_vectors::parse_table(include_str!("data/hard.tsv"));
+    assert!(cases.len() >= 15);
+    on_each_backend(|backend| {
+        for case in &cases {
+            let (level, seed) = (case.parse("level"), case.parse("seed"));
+            let key = SecretKey::with_run(Parameters::level(level), &[seed; 64], case.parse("run"));
+            let expected = (case.parse("accepted"), case.text("ss").to_owned());
+            assert_eq!(
+                at_level!(level, exchange(&key, &[!seed; 32])),
+                expected,
+                "{backend} {case:?}"
+            );
+        }
+    });
+}
