@@ -40,7 +40,7 @@ fn every_spelling_of_a_table_gives_the_same_curve() {
 
 #[test]
 fn rows_of_different_decoders_are_never_pooled() {
-    let read = read("decoder,t,iterations,r,failures,trials\nbg,134,3,9803,9,99\nbg,134,4,9803,1,99\nbg,134,4,9901,,99").unwrap();
+    let read = read("decoder,t,iterations,r,failures,trials\nbg,134,3,9803,9,99\nbg,134,4,9803,1,99\nbg,134,4,9901,,99\nBG,134,4,9859,1,99").unwrap();
     assert_eq!(
         read.curves.iter().map(Curve::label).collect::<Vec<_>>(),
         ["bg, iterations = 3", "bg, iterations = 4"]

@@ -12,7 +12,7 @@ const NEEDED: [&[&str]; 3] = [
     &["trials", "trial", "tests", "samples", "ntrials"],
 ];
 /// Rows belong to different curves if they differ in one of these.
-const TELLING: [&str; 16] = [
+const TELLING: [&str; 18] = [
     "label",
     "series",
     "decoder",
@@ -28,6 +28,8 @@ const TELLING: [&str; 16] = [
     "noise",
     "graymargin",
     "maskedthreshold",
+    "ttl",
+    "errorsperkey",
     "source",
 ];
 const DELIMITERS: [u8; 5] = *b"\t,;| ";
@@ -120,10 +122,11 @@ impl Table {
 
     /// What `velo dfr run --json` prints.
     fn from_json_lines(text: &str) -> Result<Self> {
-        let names: Vec<&str> = ["r", "failures", "trials", "gray_margin", "masked_threshold"]
-            .into_iter()
-            .chain(TELLING)
-            .collect();
+        let names: Vec<&str> =
+            ["r", "failures", "trials", "gray_margin", "masked_threshold", "errors_per_key"]
+                .into_iter()
+                .chain(TELLING)
+                .collect();
         let mut rows = Vec::new();
         for (line, object) in
             (1..).zip(text.lines()).filter(|(_, object)| !object.trim().is_empty())
@@ -132,7 +135,9 @@ impl Table {
                 .map_err(|_| Error::Data(format!("line {line}: expected one JSON object")))?;
             let cell = |name: &&str| match &object[name] {
                 serde_json::Value::Null => String::new(),
-                value => value.as_str().map_or_else(|| value.to_string(), str::to_owned),
+                value => {
+                    value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned())
+                }
             };
             rows.push(Row { line, cells: names.iter().map(cell).collect() });
         }
@@ -158,34 +163,32 @@ impl Table {
                 row.cell(column).parse().is_ok_and(|limit| iterations.contains(&limit))
             });
         }
-        let (mut warnings, mark) = (Vec::new(), self.decimal_mark());
-        let (mut groups, mut skipped) = (Vec::<(String, Vec<(u32, Rate)>)>::new(), Vec::new());
-        let telling = self.telling_columns();
+        let (mark, telling) = (self.decimal_mark(), self.telling_columns());
+        let mut groups: Vec<(String, Vec<(u32, Rate)>)> = Vec::new();
+        let (mut skipped, mut repeated) = (Vec::new(), Vec::new());
         for row in &self.rows {
             let Some(point) = self.point(row, mark)? else {
                 skipped.push(row.line);
                 continue;
             };
             let label = self.label(row, &telling);
-            match groups.iter_mut().find(|(known, _)| *known == label) {
+            match groups.iter_mut().find(|(known, _)| known.to_lowercase() == label.to_lowercase())
+            {
                 Some((_, points)) => {
-                    if points.iter().any(|&(r, _)| r == point.0) {
-                        warnings.push(format!(
-                            "line {}: r = {} occurs again, and its counts are added",
-                            row.line, point.0
-                        ));
-                    }
+                    repeated.extend(points.iter().any(|&(r, _)| r == point.0).then_some(row.line));
                     points.push(point);
                 }
                 None => groups.push((label, vec![point])),
             }
         }
-        if let Some(first) = skipped.first() {
-            warnings.push(format!(
-                "rows without counts are left out: {}, from line {first}",
-                skipped.len()
-            ));
-        }
+        let notes = [
+            (skipped, "rows without counts are left out"),
+            (repeated, "rows that repeat an r are added to it"),
+        ];
+        let warning = |(lines, what): &(Vec<usize>, &str)| {
+            Some(format!("{what}: {}, from line {}", lines.len(), lines.first()?))
+        };
+        let warnings = notes.iter().filter_map(warning).collect();
         if groups.is_empty() {
             bad_data!("no row has numbers for r, failures and trials");
         }

@@ -8,6 +8,7 @@ use crate::point::Point;
 
 /// The last step of an iteration.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[expect(clippy::upper_case_acronyms, reason = "the paper's numerals")]
 enum Step {
     I,
     II,

@@ -80,15 +80,17 @@ impl Columns {
             }
             return;
         }
+        let r = self.r;
+        // A column starts at this bit of `halves`, less its position.
+        let ends = [r, 8 * self.half_stride as u32 + 2 * r];
         for batch in positions.chunks(u8::MAX.into()) {
+            let starts = &mut *self.starts;
             // One byte for each phase. In memory, each count would wait for the store before it.
             let mut counts = 0u64;
             for &position in batch {
-                let (block, index) = self.split(position);
-                let first_bit = self.r - index;
+                let first_bit = ends[usize::from(position >= r)] - position;
                 let phase = first_bit % 8;
-                self.starts[phase as usize][usize::from((counts >> (8 * phase)) as u8)] =
-                    (block * self.half_stride) as u32 + first_bit / 8;
+                starts[phase as usize][usize::from((counts >> (8 * phase)) as u8)] = first_bit / 8;
                 counts += 1 << (8 * phase);
             }
             self.counts = counts.to_le_bytes();

@@ -104,13 +104,14 @@ impl Counters {
         if threshold > d.min(syndrome.weight()) {
             return Marked(Vec::new());
         }
-        // As many folds as keep the mean counter below half of the threshold.
-        let folds = u64::from(threshold) * u64::from(r)
-            / (2 * u64::from(d) * u64::from(syndrome.weight().max(1)));
-        if folds < u64::from(*FOLDS.start()) {
+        // As many folds as leave the threshold about four deviations above the mean counter.
+        let safe_mean = ((f64::from(threshold) + 4.6).sqrt() - 4.6f64.sqrt()).powi(2);
+        let folds =
+            (safe_mean * f64::from(r) / (f64::from(d) * f64::from(syndrome.weight()))) as u32;
+        if folds < *FOLDS.start() {
             return Marked(self.scanner.scan(syndrome, r, threshold));
         }
-        self.at_least_by_folding(syndrome, threshold, folds.min(u64::from(*FOLDS.end())) as u32)
+        self.at_least_by_folding(syndrome, threshold, folds.min(*FOLDS.end()))
     }
 
     /// For a sparse syndrome. A counter over the OR of its rotations by multiples of `span` bounds

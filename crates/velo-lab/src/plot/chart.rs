@@ -219,11 +219,13 @@ impl<B: DrawingBackend> Pen<'_, B> {
     fn text(&self, text: &str, at: Pixel, size: i32, anchor: HPos) -> Drawn<B> {
         // Plotters escapes markup, but XML has no way to write most control characters.
         let printable =
-            |c: char| if c.is_control() || c >= '\u{fffe}' && c <= '\u{ffff}' { ' ' } else { c };
+            |c: char| if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') { ' ' } else { c };
         let text: String = text.chars().map(printable).collect();
         // Long labels shrink until they fit the page.
         let fitting = (1500 / text.chars().count().max(1)).clamp(6, size as usize) as i32;
-        self.root.draw_text(&text, &self.font(fitting, anchor), at)
+        // The bitmap back end centres text higher than SVG does.
+        let drop = if self.scale == PNG_SCALE { fitting * self.scale / 6 } else { 0 };
+        self.root.draw_text(&text, &self.font(fitting, anchor), (at.0, at.1 + drop))
     }
 
     fn line(&self, path: Vec<Pixel>, colour: RGBColor, width: i32) -> Drawn<B> {

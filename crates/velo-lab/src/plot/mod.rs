@@ -151,13 +151,15 @@ impl Plot {
         series.solid = line(first, last);
         if end > last {
             series.dashed = line(last, end);
-            let band = |r: u32| {
-                fit.simple_interval(r, self.confidence.unwrap_or(0.95))
-                    .map(|ends| (f64::from(r), ends))
-            };
-            if let Some(((near, (a, b)), (far, (c, d)))) = band(last).zip(band(end)) {
-                series.area =
-                    vec![(near, a / unit), (near, b / unit), (far, d / unit), (far, c / unit)];
+            // The band's edges are straight, and are sampled so that the frame can clip them.
+            let band = |r: u32| fit.simple_interval(r, self.confidence.unwrap_or(0.95));
+            if let Some((near, far)) = band(last).zip(band(end)) {
+                let edge = |from: f64, to: f64| {
+                    samples(last.into(), end.into()).zip(samples(from / unit, to / unit))
+                };
+                series.area = edge(near.0, far.0).collect();
+                series.area.reverse();
+                series.area.extend(edge(near.1, far.1));
             }
         }
         let separator = if series.label.is_empty() { "" } else { "; " };

@@ -5,23 +5,30 @@
 
 use crate::decoders::Decoder::{self, B, BackflipPlus, Bg, Bgb, Bgf};
 
-/// The block sizes that Shades simulated. It gave 3.84 million trials to each up to 9901, and 384
-/// million to each of the rest.
-pub(super) const SHADES_R: [u32; 19] = [
-    9349, 9547, 9749, 9803, 9859, 9883, 9901, 9907, 9923, 9941, 9949, 10037, 10067, 10069, 10091,
-    10093, 10099, 10133, 10139,
-];
+/// Eleven of the 19 block sizes that Shades simulated. The others lie within 24 of these, and at a
+/// small budget would only let noise steer the fits.
+pub(super) const SHADES_R: [u32; 11] =
+    [9349, 9547, 9749, 9803, 9859, 9901, 9949, 10037, 10067, 10099, 10139];
 
 /// The targets of Shades' Table 2, as log2 DFR.
 pub(super) const TARGETS: [f64; 3] = [-23.0, -64.0, -128.0];
 
-/// Shades, Table 2: for each decoder and iteration count, the r that reaches each target.
-pub(super) const SHADES_TABLE: [(Decoder, [(u32, [u32; 3]); 3]); 4] = [
+/// An iteration count, and the r that reaches each target.
+type Row = (u32, [u32; 3]);
+
+/// Shades, Table 2.
+pub(super) const SHADES_TABLE: [(Decoder, [Row; 3]); 4] = [
     (Bg, [(3, [10253, 11213, 12739]), (4, [10163, 11003, 12347]), (5, [10133, 10909, 12107])]),
     (Bgb, [(4, [10253, 11093, 12491]), (5, [10163, 10973, 12227]), (6, [10133, 10973, 12269])]),
     (Bgf, [(5, [10301, 11171, 12539]), (6, [10253, 11027, 12277]), (7, [10181, 10949, 12149])]),
     (B, [(4, [10259, 11699, 13901]), (5, [10133, 11437, 13229]), (6, [10067, 11213, 13037])]),
 ];
+
+/// log10 DFR at r = 9901 on the lines of Shades, in the order of its table. The paper's coefficients
+/// are too coarse to use alone, so each is the middle of the range, about ±0.15, of the lines that
+/// round to them and give its table. For B with 4 iterations no line does, and this is as printed.
+pub(super) const SHADES_LINES_AT_9901: [[f64; 3]; 4] =
+    [[-2.64, -3.36, -3.28], [-2.87, -3.22, -3.63], [-1.66, -2.28, -2.56], [-3.64, -4.71, -5.24]];
 
 /// CT, Table 4: the r at which so many iterations reach 2^-23, for Backflip+.
 pub(super) const BACKFLIP_TABLE: (Decoder, [(u32, u32); 3]) =

@@ -57,12 +57,14 @@ impl Report<'_> {
     fn shades(&mut self) -> Result<()> {
         self.paragraph("## B, BG, BGB and BGF");
         let (mut sizes, mut rates, mut plots) = (Vec::new(), Vec::new(), Vec::new());
-        for (decoder, rows) in papers::SHADES_TABLE {
+        for ((decoder, rows), lines) in
+            papers::SHADES_TABLE.into_iter().zip(papers::SHADES_LINES_AT_9901)
+        {
             let mut plot =
                 Plot::new().title(format!("{} with no minimum threshold", name(decoder)));
-            for (iterations, published) in rows {
+            for ((iterations, published), at_9901) in rows.into_iter().zip(lines) {
                 let curve = self.curve(&Family::shades(decoder, rows[2].0), iterations)?;
-                let line = [0, 2].map(|target| (f64::from(published[target]), TARGETS[target]));
+                let line = [(9901.0, at_9901 * 10f64.log2()), (published[2].into(), TARGETS[2])];
                 let reached = TARGETS
                     .iter()
                     .zip(published)
@@ -88,7 +90,7 @@ impl Report<'_> {
         self.paragraph("The least admissible r that reaches a rate by best linear fit: ours / Table 2 of Shades.");
         self.table(&["Decoder", "2^-23", "2^-64", "2^-128", "Lowest rate in our fit"], sizes);
         self.paragraph(
-            "log10 of the rate: measured / on the line through the paper's r for 2^-23 and 2^-128.",
+            "log10 of the rate: measured / on the paper's line, which its printed digits fix to about 0.15.",
         );
         self.table(&["Decoder", "r = 9901", "r = 10037", "r = 10139"], rates);
         plots.iter().try_for_each(|(stem, plot)| self.figure(stem, |path| plot.save(path)))
