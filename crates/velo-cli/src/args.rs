@@ -7,6 +7,7 @@ use crate::commands::{
     bench, completions, convert, decaps, encaps, exchange, inspect, kat, keygen,
 };
 use crate::error::{Error, Result};
+use crate::lab;
 use crate::scheme::CAUTION;
 
 const EXAMPLES: &str = "Examples:
@@ -53,6 +54,11 @@ pub enum Command {
     Kat(kat::Args),
     /// Measure the median time of each operation
     Bench(bench::Args),
+    /// Check one secret key for weak structure, offline and in variable time
+    Vet(lab::vet::Args),
+    /// Measure, extrapolate and plot decoding failure rates
+    #[command(subcommand, after_help = lab::EXAMPLES)]
+    Dfr(Box<lab::Dfr>),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }

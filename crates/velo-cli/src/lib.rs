@@ -7,6 +7,7 @@ mod args;
 mod commands;
 mod error;
 mod input;
+mod lab;
 mod output;
 mod scheme;
 
@@ -55,6 +56,8 @@ fn dispatch(cli: Cli) -> Result {
         Command::Backends(args) => commands::lists::backends(args),
         Command::Kat(args) => commands::kat::run(args),
         Command::Bench(args) => commands::bench::run(args),
+        Command::Vet(args) => args.run(),
+        Command::Dfr(command) => command.run(),
         Command::Completions(args) => commands::completions::run(args),
     }
 }

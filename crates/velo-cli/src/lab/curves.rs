@@ -1,0 +1,67 @@
+//! The options with which `fit` and `plot` choose their data.
+
+use std::path::PathBuf;
+
+use velo_lab::{Curve, Curves, Fit, Method};
+
+use super::report::warn;
+use super::values::{self, BlockSizes};
+use crate::error::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct CurveArgs {
+    /// Result files, or tables with the columns r, failures and trials; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Use only these block sizes
+    #[arg(long, short, value_name = "R,...|LO..HI", value_delimiter = ',', value_parser = values::block_sizes)]
+    r: Vec<BlockSizes>,
+    /// Use the rates at these iteration limits, which may be below the one that was run
+    #[arg(long, value_name = "X,...", value_delimiter = ',')]
+    iterations: Vec<u32>,
+    /// Use only the curves whose labels contain this text; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    curve: Vec<String>,
+}
+
+impl CurveArgs {
+    pub fn read(&self) -> Result<Vec<Curve>> {
+        let Curves { curves, warnings, .. } = Curves::read(&self.files, &self.iterations)?;
+        warnings.iter().for_each(|warning| warn(warning));
+        let is_named = |curve: &Curve| {
+            self.curve
+                .iter()
+                .all(|text| curve.label().to_lowercase().contains(&text.to_lowercase()))
+        };
+        let is_chosen =
+            |r| self.r.is_empty() || self.r.iter().any(|sizes| sizes.range.contains(&r));
+        let chosen = curves.into_iter().filter(is_named).map(|curve| curve.only(is_chosen));
+        let chosen: Vec<Curve> = chosen.filter(|curve| !curve.points().is_empty()).collect();
+        if chosen.is_empty() {
+            return Err(self.error("no point is left by --r and --curve"));
+        }
+        Ok(chosen)
+    }
+
+    /// Fits each curve that can be fitted, and prints the warnings. It is an error if none can be.
+    pub fn fit(&self, curves: &[Curve], method: Method) -> Result<Vec<Option<Fit>>> {
+        let fits: Vec<_> = curves.iter().map(|curve| Fit::new(curve, method)).collect();
+        if let Some(Err(error)) = fits.first().filter(|_| fits.iter().all(|fit| fit.is_err())) {
+            return Err(self.error(&error.to_string()));
+        }
+        for (curve, fit) in curves.iter().zip(&fits) {
+            let subject =
+                if curves.len() > 1 { format!("{}: ", curve.label()) } else { String::new() };
+            let warnings = fit
+                .as_ref()
+                .map_or_else(|error| vec![error.to_string()], |fit| fit.warnings().to_vec());
+            warnings.iter().for_each(|warning| warn(&format!("{subject}{warning}")));
+        }
+        Ok(fits.into_iter().map(|fit| fit.ok()).collect())
+    }
+
+    fn error(&self, cause: &str) -> Error {
+        let names: Vec<_> = self.files.iter().map(|path| path.display().to_string()).collect();
+        Error::failure(format!("{}: {cause}", names.join(", ")))
+    }
+}

@@ -1,0 +1,62 @@
+//! The decoder lab's commands: `velo dfr` and `velo vet`.
+
+mod curves;
+mod fit;
+mod merge;
+mod plot;
+mod point;
+mod progress;
+mod replay;
+mod report;
+mod reproduce;
+mod run;
+mod values;
+pub mod vet;
+
+use clap::Subcommand;
+
+use crate::error::{Error, Result};
+
+pub const EXAMPLES: &str = "Examples:
+  velo dfr run --r 9749..9901 --decoder bgf --trials 20k --out bgf.json
+  velo dfr fit bgf.json --at 12323
+  velo dfr plot bgf.json --out bgf.svg";
+
+/// The subcommands of `velo dfr`.
+#[derive(Subcommand)]
+pub enum Dfr {
+    /// Measure a decoder's failure rate by simulation
+    Run(run::Args),
+    /// Extrapolate measured rates to a block size or a target rate
+    Fit(fit::Args),
+    /// Draw measured rates with their intervals and fits, as SVG or PNG
+    Plot(plot::Args),
+    /// Add result files together, refusing to count a trial twice
+    Merge(merge::Args),
+    /// Show one trial step by step
+    Replay(replay::Args),
+    /// Repeat the experiments of Drucker, Gueron and Kostic, and write tables and plots
+    Reproduce(reproduce::Args),
+}
+
+impl Dfr {
+    pub fn run(self) -> Result {
+        match self {
+            Self::Run(args) => args.run(),
+            Self::Fit(args) => args.run(),
+            Self::Plot(args) => args.run(),
+            Self::Merge(args) => args.run(),
+            Self::Replay(args) => args.run(),
+            Self::Reproduce(args) => args.run(),
+        }
+    }
+}
+
+impl From<velo_lab::Error> for Error {
+    fn from(error: velo_lab::Error) -> Self {
+        match error {
+            velo_lab::Error::Parameter(message) => Self::usage(message),
+            other => Self::failure(other),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The options that describe a point.
+
+use velo_lab::{Decoder, ErrorClass, KeyClass, MAX_R, Point, Settings, Threshold, is_admissible};
+
+use super::report::warn;
+use super::values::{self, BlockSizes};
+use crate::error::{Error, Result};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The point")]
+pub struct PointArgs {
+    /// Security level that gives r, d and t their defaults: 1, 3 or 5
+    #[arg(long, default_value_t = 1)]
+    level: u8,
+    /// Use the level's BIKE-3 code, with noise of weight t/2 in the syndrome
+    #[arg(long)]
+    bike3: bool,
+    /// Block sizes. LO..HI means the admissible ones from LO to HI
+    #[arg(long, short, value_name = "R,...|LO..HI", value_delimiter = ',', value_parser = values::block_sizes)]
+    pub r: Vec<BlockSizes>,
+    /// Weight of each half of the key
+    #[arg(long, short)]
+    d: Option<u32>,
+    /// Weight of the error
+    #[arg(long, short)]
+    t: Option<u32>,
+    /// simple, step-by-step[:uniform|check|two-checks], one-round, b, bg, bgb, bgf, backflip,
+    /// backflip-plus, qcbits or bike-flip [default: bgf]
+    #[arg(long, value_name = "NAME")]
+    pub decoder: Option<Decoder>,
+    /// Most iterations [default: the decoder's own]
+    #[arg(long, value_name = "X")]
+    iterations: Option<u32>,
+    /// standard, no-minimum, refit, affine:A,B[,MIN], model, model-2019, model-a22, oracle, multi,
+    /// max[:K] or fixed:T1,T2,...
+    #[arg(long, value_name = "RULE", default_value = "standard")]
+    threshold: Threshold,
+    /// Width of the gray band; also the delta of bike-flip and the buckets of one-round
+    #[arg(long, value_name = "DELTA", alias = "delta")]
+    gray_margin: Option<u32>,
+    /// Threshold of the black and gray steps [default: (d + 1)/2 + 1]
+    #[arg(long, value_name = "T")]
+    masked_threshold: Option<u32>,
+    /// Backflip's time to live: floor(ALPHA * (counter - T) + BETA)
+    #[arg(long, value_name = "ALPHA,BETA", value_parser = values::ttl)]
+    ttl: Option<(f64, f64)>,
+    /// Weight of the noise in the syndrome
+    #[arg(long, value_name = "WEIGHT")]
+    noise: Option<u32>,
+    /// uniform, run:F, type1:F, type2:M, type3:M, gathering:M,E, filter:K or weak:K
+    #[arg(long, value_name = "CLASS", default_value = "uniform")]
+    keys: KeyClass,
+    /// uniform, balanced, gathering:M,E, near-n:L, near-2n:L or near-c:L
+    #[arg(long, value_name = "CLASS", default_value = "uniform")]
+    errors: ErrorClass,
+    /// Trials that share each key
+    #[arg(long, value_name = "N", default_value = "1", value_parser = values::positive_count)]
+    errors_per_key: u64,
+}
+
+impl PointArgs {
+    /// Every option here but `--r` and `--decoder`.
+    pub const DETAILS: [&str; 13] = [
+        "level",
+        "bike3",
+        "d",
+        "t",
+        "iterations",
+        "threshold",
+        "gray_margin",
+        "masked_threshold",
+        "ttl",
+        "noise",
+        "keys",
+        "errors",
+        "errors_per_key",
+    ];
+
+    /// Checks all the points before any is run, and prints each warning once.
+    pub fn points(&self) -> Result<Vec<Point>> {
+        let mut settings = self.settings()?;
+        let mut points = Vec::new();
+        for r in self.block_sizes(settings.r)? {
+            settings.r = r;
+            points.push(settings.point()?);
+        }
+        let mut warnings: Vec<String> = points.iter().flat_map(Point::warnings).collect();
+        warnings.sort();
+        warnings.dedup();
+        warnings.iter().for_each(|warning| warn(warning));
+        Ok(points)
+    }
+
+    fn settings(&self) -> Result<Settings> {
+        let preset = if self.bike3 { Settings::bike3 } else { Settings::level };
+        let mut settings = preset(self.level, self.decoder.unwrap_or(Decoder::Bgf))?;
+        settings.d = self.d.unwrap_or(settings.d);
+        settings.t = self.t.unwrap_or(settings.t);
+        settings.noise = self.noise.unwrap_or(if self.bike3 { settings.t / 2 } else { 0 });
+        settings.iterations = self.iterations;
+        settings.threshold = self.threshold.clone();
+        settings.gray_margin = self.gray_margin;
+        settings.masked_threshold = self.masked_threshold;
+        settings.ttl = self.ttl;
+        settings.keys = self.keys;
+        settings.errors = self.errors;
+        settings.errors_per_key = self.errors_per_key;
+        Ok(settings)
+    }
+
+    fn block_sizes(&self, default: u32) -> Result<Vec<u32>> {
+        let mut sizes = if self.r.is_empty() { vec![default] } else { Vec::new() };
+        for BlockSizes { range, is_single } in &self.r {
+            let (low, high) = (range.start(), range.end());
+            if *high > MAX_R {
+                return Err(Error::usage(format!("r = {high} is over the limit of {MAX_R}")));
+            }
+            let mut chosen: Vec<u32> =
+                range.clone().filter(|&r| *is_single || is_admissible(r)).collect();
+            if chosen.is_empty() {
+                return Err(Error::usage(format!(
+                    "no r from {low} to {high} is a prime with 2 as a primitive root"
+                )));
+            }
+            chosen.retain(|r| !sizes.contains(r));
+            sizes.append(&mut chosen);
+        }
+        Ok(sizes)
+    }
+}

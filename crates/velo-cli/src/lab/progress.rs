@@ -1,0 +1,77 @@
+//! The progress bar, and stopping cleanly on Ctrl-C.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use velo_lab::{Record, Run};
+
+const STEPS: u64 = 1000;
+
+/// Draws on standard error, and only if that is a terminal.
+pub struct Progress {
+    bar: ProgressBar,
+    interrupted: Arc<AtomicBool>,
+    /// When the current point began, with the trials and the share of it that were done already.
+    start: Option<(Instant, u64, f64)>,
+    point: usize,
+    points: usize,
+}
+
+impl Progress {
+    pub fn new(points: usize) -> Self {
+        let interrupted = Arc::new(AtomicBool::new(false));
+        for signal in [SIGINT, SIGTERM] {
+            // A second signal ends the process at once. Without the handlers the first one does,
+            // which loses only the trials since the last checkpoint.
+            let _ =
+                signal_hook::flag::register_conditional_default(signal, Arc::clone(&interrupted));
+            let _ = signal_hook::flag::register(signal, Arc::clone(&interrupted));
+        }
+        let style = ProgressStyle::with_template("{prefix} [{bar:12}] {wide_msg}")
+            .expect("a valid template");
+        let bar = ProgressBar::new(STEPS).with_style(style.progress_chars("=> "));
+        Self { bar, interrupted, start: None, point: 0, points }
+    }
+
+    /// Shows the state of a point, counted from 0, and says whether to go on.
+    pub fn watch(&mut self, point: usize, run: &Run, record: &Record) -> ControlFlow<()> {
+        let (tally, done) = (record.tally(), run.progress(record));
+        if std::mem::replace(&mut self.point, point) != point {
+            self.start = None;
+        }
+        let (began, trials_before, done_before) =
+            *self.start.get_or_insert((Instant::now(), tally.trials(), done));
+        let seconds = began.elapsed().as_secs_f64();
+        let rate = HumanCount(((tally.trials() - trials_before) as f64 / seconds) as u64);
+        let left = Duration::try_from_secs_f64(seconds * (1.0 - done) / (done - done_before));
+        let left = left.map_or("?".into(), |left| format!("{:#}", HumanDuration(left)));
+
+        self.bar.set_prefix(format!("{}/{} r={}", point + 1, self.points, record.point().r()));
+        self.bar.set_message(format!(
+            "{rate}/s, {left} left, {} failed of {}",
+            tally.failures(),
+            HumanCount(tally.trials())
+        ));
+        self.bar.set_position((done * STEPS as f64) as u64);
+        if self.is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
+    }
+
+    /// Takes the bar off the screen while something is printed.
+    pub fn hidden<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.bar.suspend(print)
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
