@@ -2,7 +2,7 @@
 
 use core::fmt::Debug;
 
-use velo_cpu::{Scratch, guarded_on_stack};
+use velo_cpu::Scratch;
 
 use crate::bike::{self, Parameters, Threshold};
 use crate::secret::Blank;
@@ -47,8 +47,17 @@ pub trait Storage {
     type PublicKeyBytes: Array<u8>;
     type CiphertextBytes: Array<u8>;
 
-    /// Runs `work` under the guard, with the scratch that `operation` needs on the stack.
+    /// Runs `work` under the guard, with the scratch that `operation` needs.
     fn guarded(operation: Operation, work: &mut dyn FnMut(Scratch<'_>));
+}
+
+/// Scratch is on the stack, unless it is large and there is a heap: threads may have only 128 KiB.
+fn guarded_with<const BLOCKS: usize>(work: &mut dyn FnMut(Scratch<'_>)) {
+    #[cfg(feature = "alloc")]
+    if BLOCKS * size_of::<velo_cpu::Block>() > 48 * 1024 {
+        return velo_cpu::guarded(&mut alloc::vec![velo_cpu::Block::ZERO; BLOCKS], work);
+    }
+    velo_cpu::guarded_on_stack::<BLOCKS>(work);
 }
 
 macro_rules! level {
@@ -73,9 +82,9 @@ macro_rules! level {
             fn guarded(operation: Operation, work: &mut dyn FnMut(Scratch<'_>)) {
                 const P: &Parameters = $level::PARAMETERS;
                 match operation {
-                    Operation::MakeKey => guarded_on_stack::<{ bike::layout::read_blocks(P) }>(work),
-                    Operation::Encapsulate => guarded_on_stack::<{ bike::encapsulate_blocks(P, 1) }>(work),
-                    Operation::Decapsulate => guarded_on_stack::<{ bike::decapsulate_blocks(P, 1) }>(work),
+                    Operation::MakeKey => guarded_with::<{ bike::layout::read_blocks(P) }>(work),
+                    Operation::Encapsulate => guarded_with::<{ bike::encapsulate_blocks(P, 1) }>(work),
+                    Operation::Decapsulate => guarded_with::<{ bike::decapsulate_blocks(P, 1) }>(work),
                 }
             }
         }

@@ -144,9 +144,8 @@ fn look_up_on<S: Simd>(
     values: &[u64],
     rule: Match,
 ) {
-    for (answers, queries) in answers.chunks_exact_mut(S::LANES).zip(queries.chunks_exact(S::LANES))
-    {
-        let query = simd.load(queries);
+    for start in (0..queries.len() / S::LANES).map(|step| step * S::LANES) {
+        let query = simd.load(&queries[start..]);
         let mut answer = simd.splat(0);
         for (&key, &value) in keys.iter().zip(values) {
             let (key, value) = (simd.splat(key), simd.splat(value));
@@ -155,6 +154,6 @@ fn look_up_on<S: Simd>(
                 Match::LastNotAbove => query.less_than(key).select(answer, value),
             };
         }
-        answer.store(answers);
+        answer.store(&mut answers[start..]);
     }
 }
