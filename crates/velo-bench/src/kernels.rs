@@ -11,9 +11,12 @@ use crate::race::{contestant, race};
 /// Keccak is timed over this many permutations.
 const PERMUTATIONS: usize = 64;
 
-pub fn costs<P: ParameterSet>(rounds: usize) {
+pub fn costs<P: ParameterSet>(rounds: usize, prefix: &str) {
     let mut memory = vec![Block::ZERO; 4096];
     let mut report = |name: &str, repeats: usize, kernel: &mut dyn FnMut(Scratch<'_>)| {
+        if !name.starts_with(prefix) {
+            return;
+        }
         let [time] = race(rounds, [contestant(|| kernel(Scratch::new(&mut memory)))]);
         println!("| {} | {name} | {:.2} |", P::NAME, time / repeats as f64);
     };
@@ -28,6 +31,9 @@ pub fn costs<P: ParameterSet>(rounds: usize) {
     symmetric.iter_mut().zip(&a).for_each(|(sum, word)| *sum ^= word);
 
     report("product", 1, &mut |scratch| ring.mul(&mut b, &a, &a, scratch));
+    report("product, sum of two", 1, &mut |scratch| {
+        ring.mul_add(&mut b, [[&a, &a], [&a, &symmetric]], scratch)
+    });
     b.copy_from_slice(&symmetric);
     report("symmetric product", 1, &mut |scratch| ring.mul_symmetric(&mut b, &symmetric, scratch));
     report("squaring", 1, &mut |scratch| ring.square(&mut b, scratch));

@@ -2,6 +2,7 @@
 
 mod kem;
 mod kernels;
+mod lab;
 mod race;
 
 use clap::{Parser, ValueEnum};
@@ -19,6 +20,9 @@ struct Arguments {
     /// The levels to time
     #[arg(long, value_delimiter = ',', default_value = "1,3,5", value_parser = ["1", "3", "5"])]
     levels: Vec<String>,
+    /// Time only the kernels whose name starts with this
+    #[arg(long, default_value = "", hide_default_value = true)]
+    kernel: String,
     /// The turns that each contestant gets
     #[arg(long, default_value_t = 101, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
@@ -32,6 +36,8 @@ enum Table {
     Batch,
     /// The cost of each kernel
     Kernels,
+    /// The decoder lab's trials beside a liboqs decapsulation
+    Lab,
 }
 
 fn main() {
@@ -50,24 +56,26 @@ fn main() {
                 &["Scheme", "Each", "Time (µs)", "Single call (µs)", "Share", "Speed-up"]
             }
             Table::Kernels => &["Scheme", "Kernel", "Time (µs)"],
+            Table::Lab => &["Lab", "Time (µs)", "Other (µs)", "Speed-up"],
         });
-        for level in &arguments.levels {
-            let rounds = arguments.rounds.into();
+        let level_1 = ["1".to_owned()];
+        for level in if table == Table::Lab { &level_1[..] } else { &arguments.levels } {
             match level.as_str() {
-                "1" => print_rows::<BikeL1>(table, Algorithm::BikeL1, rounds),
-                "3" => print_rows::<BikeL3>(table, Algorithm::BikeL3, rounds),
-                _ => print_rows::<BikeL5>(table, Algorithm::BikeL5, rounds),
+                "1" => print_rows::<BikeL1>(table, Algorithm::BikeL1, &arguments),
+                "3" => print_rows::<BikeL3>(table, Algorithm::BikeL3, &arguments),
+                _ => print_rows::<BikeL5>(table, Algorithm::BikeL5, &arguments),
             }
         }
     }
 }
 
-fn print_rows<P: ParameterSet>(table: Table, peer: Algorithm, rounds: usize) {
+fn print_rows<P: ParameterSet>(table: Table, peer: Algorithm, arguments: &Arguments) {
+    let rounds = arguments.rounds.into();
+    let peer = Kem::new(peer).expect("liboqs is built with BIKE");
     match table {
-        Table::Peer => {
-            kem::beside_peer::<P>(&Kem::new(peer).expect("liboqs is built with BIKE"), rounds)
-        }
+        Table::Peer => kem::beside_peer::<P>(&peer, rounds),
+        Table::Lab => lab::beside_peer(&peer, rounds),
         Table::Batch => kem::beside_single_calls::<P>(rounds),
-        Table::Kernels => kernels::costs::<P>(rounds),
+        Table::Kernels => kernels::costs::<P>(rounds, &arguments.kernel),
     }
 }

@@ -22,4 +22,4 @@ pub use backend::{Backend, BackendError};
 #[doc(hidden)]
 pub use scratch::{Block, Scratch, guarded, guarded_on_stack};
 #[doc(hidden)]
-pub use simd::{MAX_LANES, Simd, Vector, inlined};
+pub use simd::{Carryless, MAX_LANES, Simd, Vector, inlined};

@@ -48,6 +48,12 @@ impl<'a> Scratch<'a> {
         &mut arch::word_bytes(self.take(bytes.div_ceil(8)))[..bytes]
     }
 
+    /// Takes all that is left, with arbitrary contents.
+    #[inline(always)]
+    pub fn take_rest(self) -> &'a mut [u64] {
+        arch::block_words(self.0)
+    }
+
     /// Lends out what is left. Buffers taken from the loan come back when it ends.
     #[inline(always)]
     pub fn lend(&mut self) -> Scratch<'_> {

@@ -13,12 +13,18 @@ pub trait Simd: Copy + Send + Sync + 'static {
     /// The back end's register.
     type Vector: Vector;
 
+    /// The token of the widest registers that this back end can multiply.
+    type Multiplier: Simd<Vector: Carryless>;
+
     /// The number of 64-bit lanes in a vector: 1, 2, 4 or 8.
     const LANES: usize = size_of::<Self::Vector>() / 8;
 
     /// Runs `kernel` in a function of its own, compiled with this back end's instructions.
     /// Mark the closure `#[inline(always)]`.
     fn enter<T>(self, kernel: impl FnOnce() -> T) -> T;
+
+    /// The multiplier, for use inside this token's [`Simd::enter`].
+    fn multiplier(self) -> Self::Multiplier;
 
     /// `word` in every lane.
     fn splat(self, word: u64) -> Self::Vector;
@@ -92,8 +98,11 @@ pub trait Vector:
     /// The mask of the lanes where `self < other`. Both must be below 2^63.
     fn less_than(self, other: Self) -> Self;
 
-    /// The low word of `(high : self) >> counts` in each lane, for secret counts below 64.
-    fn funnel_right(self, high: Self, counts: Self) -> Self;
+    /// Turns a count below 64 in each lane into the control of [`Vector::funnel_right`].
+    fn funnel_control(self) -> [Self; 2];
+
+    /// The low word of `(high : self) >> count` in each lane, for secret counts.
+    fn funnel_right(self, high: Self, control: [Self; 2]) -> Self;
 
     /// Turns a lane number in each lane into the control of [`Vector::permute`].
     fn permutation(self) -> Self;
@@ -104,13 +113,6 @@ pub trait Vector:
     /// Replaces each byte, which must be below 16, by the OR of those of the table's four
     /// [`Simd::byte_choices`] that its bits select.
     fn choose_bytes(self, table: Self) -> Self;
-
-    /// The 128-bit carry-less product of each lane, in a layout of the back end's choosing.
-    /// Such pairs may be XORed together, and [`Vector::split_products`] reads them.
-    fn carryless_mul(self, other: Self) -> [Self; 2];
-
-    /// The low and the high words of a sum of [`Vector::carryless_mul`] results.
-    fn split_products(products: [Self; 2]) -> [Self; 2];
 
     /// Transposes the square matrix of words in the first `LANES` vectors.
     fn transpose(rows: &mut [Self]);
@@ -158,6 +160,16 @@ pub trait Vector:
     }
 }
 
+/// A vector whose lanes can be multiplied without carries.
+pub trait Carryless: Vector {
+    /// The 128-bit carry-less product of each lane, in a layout of the back end's choosing.
+    /// Such pairs may be XORed together, and [`Carryless::split_products`] reads them.
+    fn carryless_mul(self, other: Self) -> [Self; 2];
+
+    /// The low and the high words of a sum of [`Carryless::carryless_mul`] results.
+    fn split_products(products: [Self; 2]) -> [Self; 2];
+}
+
 /// Returns `closure`. Rust accepts `#[inline(always)]` on a closure only where it is an argument.
 #[inline(always)]
 pub fn inlined<F>(closure: F) -> F {
@@ -201,4 +213,15 @@ macro_rules! enter {
             || $kernel,
         )
     };
+}
+
+/// Repeats code with a constant set to each value, so that indices are constants at any
+/// optimisation level.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! unrolled {
+    ($name:ident in $($value:literal)+, $body:expr) => {{$({
+        const $name: usize = $value;
+        $body;
+    })+}};
 }

@@ -9,7 +9,9 @@ const RUNS: [(u8, usize); 3] = [(1, 34), (3, 49), (5, 61)];
 
 fn main() {
     println!("# Made by `cargo run --release -p velo-model --example hard_cases`.");
-    println!("# Every byte of the key's seed is `seed`, and every byte of the message is its complement.");
+    println!(
+        "# Every byte of the key's seed is `seed`, and every byte of the message is its complement."
+    );
     println!("level\tseed\trun\taccepted\tss\tcatches");
     for (level, run) in RUNS {
         let parameters = Parameters::level(level);

@@ -1,36 +1,84 @@
 //! Itoh-Tsujii inversion, carried out on the norm.
 //!
 //! Drucker, Gueron and Kostic ("Fast polynomial inversion for post quantum QC-MDPC cryptography")
-//! raise a to the power 2^(r-1) - 2. We depart from that in one way: 1/a = conj(a) / N, where the
-//! norm N = a conj(a) is symmetric. With r = 2n + 1, 1/N = N^(2^n - 2), and every product of that
-//! chain is the cheap one of the symmetric subring.
+//! raise a to the power 2^(r-1) - 2. We depart from that in using subfields:
+//!
+//! 1. 1/a = conj(a) / N, where the norm N = a conj(a) is symmetric. Every product after that is the
+//!    cheap one of the symmetric subring, of degree n = (r - 1) / 2.
+//! 2. For a divisor m of n, let b be the product of N's other conjugates under the 2^m-th power.
+//!    Then 1/N = b / (N b), and N b lies in GF(2^m). At Level 1, m is 101. Otherwise it is 1, and
+//!    N b = 1.
 
 use velo_cpu::Scratch;
 
 use crate::ring::element_blocks;
-use crate::{KSquaring, Ring};
+use crate::{KSquaring, Ring, subfield};
 
 const MAX_DOUBLINGS: usize = Ring::MAX_R.ilog2() as usize;
 
-/// The addition chain for one prime r: the binary expansion of n - 1, and its k-squarings.
+/// The plan for one prime r.
 #[derive(Clone, Debug)]
 pub struct Inversion {
-    exponent: usize,
-    /// Indexed by the bit of the exponent that each doubling makes room for.
+    /// The number of conjugates in b is the product of these chains' counts (the factor method).
+    chains: [Chain; 2],
+}
+
+/// The binary addition chain for the product of `count` conjugates, each `step` after the last.
+#[derive(Clone, Debug)]
+struct Chain {
+    count: usize,
+    step: KSquaring,
+    /// Indexed by the bit of the count that each doubling makes room for.
     doublings: [KSquaring; MAX_DOUBLINGS],
 }
 
 impl Inversion {
     /// Plans the inversion.
     pub const fn new(r: usize) -> Self {
-        let exponent = if r > 3 { r / 2 - 1 } else { 1 };
-        let mut doublings = [KSquaring::new(r, 0); MAX_DOUBLINGS];
-        let mut bit = 0;
-        while bit < exponent.ilog2() as usize {
-            doublings[bit] = KSquaring::of_symmetric(r, exponent >> (bit + 1));
+        let m = if r == subfield::R { subfield::DEGREE } else { 1 };
+        let count = if r > 3 { r / 2 / m - 1 } else { 1 };
+        let (mut best, mut factor) = (1, 3);
+        while factor * factor <= count {
+            if count % factor == 0
+                && Chain::products(factor) + Chain::products(count / factor)
+                    < Chain::products(best) + Chain::products(count / best)
+            {
+                best = factor;
+            }
+            factor += 2;
+        }
+        Self { chains: [Chain::new(r, best, m), Chain::new(r, count / best, m * best)] }
+    }
+}
+
+impl Chain {
+    const fn new(r: usize, count: usize, k: usize) -> Self {
+        let step = KSquaring::of_symmetric(r, k);
+        let (mut doublings, mut bit) = ([step; MAX_DOUBLINGS], 0);
+        while bit < count.ilog2() as usize {
+            doublings[bit] = KSquaring::of_symmetric(r, k * (count >> (bit + 1)));
             bit += 1;
         }
-        Self { exponent, doublings }
+        Self { count, step, doublings }
+    }
+
+    const fn products(count: usize) -> u32 {
+        count.ilog2() + count.count_ones() - 1
+    }
+
+    /// Before each turn, `power` is the product of as many conjugates as the count's bits so far say.
+    fn apply(&self, ring: Ring, power: &mut [u64], mut scratch: Scratch<'_>) {
+        let (base, previous) = (scratch.take(ring.words()), scratch.take(ring.words()));
+        base.copy_from_slice(power);
+        for bit in (0..self.count.ilog2() as usize).rev() {
+            previous.copy_from_slice(power);
+            ring.k_square(power, &self.doublings[bit], scratch.lend());
+            ring.mul_symmetric(power, previous, scratch.lend());
+            if self.count >> bit & 1 == 1 {
+                ring.k_square(power, &self.step, scratch.lend());
+                ring.mul_symmetric(power, base, scratch.lend());
+            }
+        }
     }
 }
 
@@ -40,48 +88,36 @@ impl Ring {
         self,
         inverse: &mut [u64],
         unit: &[u64],
-        chain: &Inversion,
+        plan: &Inversion,
         mut scratch: Scratch<'_>,
     ) {
-        let (conjugate, norm) = (scratch.take(self.words()), scratch.take(self.words()));
+        let (conjugate, b) = (scratch.take(self.words()), scratch.take(self.words()));
         self.conjugate(conjugate, unit, scratch.lend());
+        let norm = &mut *inverse;
         self.mul(norm, unit, conjugate, scratch.lend());
 
         // A unit has odd weight. Adding 1 + x + ... + x^(r-1) makes it even, as the symmetric
         // product needs, and changes nothing modulo that factor of x^r - 1.
         self.complement(norm);
-        self.invert_symmetric(norm, inverse, chain, scratch.lend());
-        self.complement(norm);
-        self.mul(inverse, conjugate, norm, scratch);
+        b.copy_from_slice(norm);
+        for chain in &plan.chains {
+            chain.apply(self, b, scratch.lend());
+        }
+        self.k_square(b, &plan.chains[0].step, scratch.lend());
+        if self.r() == subfield::R {
+            self.mul_symmetric(norm, b, scratch.lend());
+            subfield::invert(self, norm, scratch.lend());
+            self.mul_symmetric(b, norm, scratch.lend());
+        }
+        self.complement(b);
+        self.mul(inverse, conjugate, b, scratch);
     }
 
     /// The scratch of [`Ring::invert`].
     pub const fn invert_blocks(r: usize) -> usize {
-        let (full, half) =
-            (Self::mul_blocks(r), Self::mul_symmetric_blocks(r) + Self::k_square_blocks(r));
-        3 * element_blocks(r) + if full > half { full } else { half }
-    }
-
-    /// Before each step, `power` is base^(2^k - 1), where k is the exponent's bits so far.
-    fn invert_symmetric(
-        self,
-        power: &mut [u64],
-        base: &mut [u64],
-        chain: &Inversion,
-        mut scratch: Scratch<'_>,
-    ) {
-        base.copy_from_slice(power);
-        let previous = scratch.take(self.words());
-        for bit in (0..chain.exponent.ilog2() as usize).rev() {
-            previous.copy_from_slice(power);
-            self.k_square(power, &chain.doublings[bit], scratch.lend());
-            self.mul_symmetric(power, previous, scratch.lend());
-            if chain.exponent >> bit & 1 == 1 {
-                self.square(power, scratch.lend());
-                self.mul_symmetric(power, base, scratch.lend());
-            }
-        }
-        self.square(power, scratch);
+        let full = Self::mul_blocks(r, 1);
+        let half = 2 * element_blocks(r) + Self::mul_symmetric_blocks(r) + Self::k_square_blocks(r);
+        2 * element_blocks(r) + if full > half { full } else { half }
     }
 
     fn complement(self, element: &mut [u64]) {

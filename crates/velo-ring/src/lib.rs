@@ -13,6 +13,7 @@ mod ring;
 #[doc(hidden)]
 pub mod sparse;
 mod squaring;
+mod subfield;
 mod symmetric;
 mod words;
 

@@ -1,7 +1,7 @@
 //! The ring, its encoding and its product.
 
 use velo_cpu::ct::Mask;
-use velo_cpu::{Backend, Block, Scratch, Simd, dispatch};
+use velo_cpu::{Backend, Block, Scratch, dispatch};
 
 use crate::{product, words};
 
@@ -96,35 +96,32 @@ impl Ring {
     /// `product = a * b`.
     pub fn mul(self, product: &mut [u64], a: &[u64], b: &[u64], scratch: Scratch<'_>) {
         product.fill(0);
-        self.mul_add(product, a, b, scratch);
+        self.mul_add(product, [[a, b]], scratch);
     }
 
-    /// `sum += a * b`.
-    pub fn mul_add(self, sum: &mut [u64], a: &[u64], b: &[u64], scratch: Scratch<'_>) {
-        dispatch!(self.backend, |simd| self.mul_add_on(simd, sum, a, b, scratch));
-    }
-
-    /// The scratch of [`Ring::mul`] and [`Ring::mul_add`].
-    pub const fn mul_blocks(r: usize) -> usize {
-        2 * element_blocks(r) + product::blocks(r.div_ceil(64))
-    }
-
-    #[inline(always)]
-    fn mul_add_on<S: Simd>(
+    /// Adds the product of each pair of factors to `sum`. Two terms together cost less than apart.
+    pub fn mul_add<const TERMS: usize>(
         self,
-        simd: S,
         sum: &mut [u64],
-        a: &[u64],
-        b: &[u64],
+        terms: [[&[u64]; 2]; TERMS],
         mut scratch: Scratch<'_>,
     ) {
-        let length = self.words();
-        debug_assert!(self.is_element(sum) && self.is_element(a) && self.is_element(b));
-        let wide = scratch.take(2 * length);
-        product::multiply(simd, wide, &a[..length], &b[..length], scratch);
-        words::add(sum, wide);
-        words::add_shifted_down(sum, wide, self.r);
+        debug_assert!(
+            self.is_element(sum)
+                && terms.as_flattened().iter().all(|factor| self.is_element(factor))
+        );
+        let wide = scratch.take(2 * self.words());
+        dispatch!(self.backend, |simd| {
+            product::multiply(simd, wide, terms, scratch);
+            words::add(sum, wide);
+            words::add_shifted_down(sum, wide, self.r);
+        });
         self.clear_padding(sum);
+    }
+
+    /// The scratch of [`Ring::mul_add`], and with one term of [`Ring::mul`].
+    pub const fn mul_blocks(r: usize, terms: usize) -> usize {
+        2 * element_blocks(r) + product::blocks(r.div_ceil(64), terms)
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@
 //! So two elements are multiplied as polynomials of n bits in Y, for a third of the carry-less
 //! multiplies of a full product.
 
-use velo_cpu::{Block, Scratch, Simd, dispatch, enter};
+use velo_cpu::{Block, Scratch, Simd, Vector, dispatch, enter, unrolled};
 
 use crate::ring::element_blocks;
 use crate::words::{self, LOWER_HALVES};
@@ -40,7 +40,7 @@ impl Ring {
     /// The scratch of [`Ring::mul_symmetric`].
     pub const fn mul_symmetric_blocks(r: usize) -> usize {
         let half = (r / 2).div_ceil(64);
-        4 * Block::count(half + 1) + 2 * element_blocks(r) + product::blocks(half)
+        4 * Block::count(half + GROUP_WORDS) + 2 * element_blocks(r) + product::blocks(half, 1)
     }
 
     #[inline(always)]
@@ -53,14 +53,16 @@ impl Ring {
     ) {
         let n = self.r() / 2;
         let half = n.div_ceil(64);
-        let (a, b, wide) = (scratch.take(half), scratch.take(half), scratch.take(2 * half + 1));
+        let padded = half.next_multiple_of(GROUP_WORDS);
+        let (a, b) = (scratch.take(padded), scratch.take(padded));
+        let wide = scratch.take((2 * half).next_multiple_of(GROUP_WORDS));
         words::copy_shifted_down(a, product, n + 1);
         words::copy_shifted_down(b, factor, n + 1);
         to_polynomial_basis(simd, a);
         to_polynomial_basis(simd, b);
-        wide[2 * half] = 0;
-        product::multiply(simd, &mut wide[..2 * half], a, b, scratch.lend());
-        from_polynomial_basis(simd, &mut wide[..2 * half]);
+        wide[2 * half..].fill(0);
+        product::multiply(simd, &mut wide[..2 * half], [[&a[..half], &b[..half]]], scratch.lend());
+        from_polynomial_basis(simd, wide);
 
         // The two square roots make one Y, and Y B_i is x^i (1 + x) plus its conjugate.
         let one_sided = scratch.take_zeroed(self.words());
@@ -71,29 +73,62 @@ impl Ring {
     }
 }
 
+/// The words that the basis changes handle together. Padding a polynomial with zeros is harmless.
+type Group = [u64; GROUP_WORDS];
+const GROUP_WORDS: usize = 16;
+
 /// Rewrites a sum of B_i as a polynomial in Y.
+#[inline(never)]
 fn to_polynomial_basis<S: Simd>(simd: S, words: &mut [u64]) {
     enter!(simd, {
         reverse_odd_words(words);
-        for level in (0..words.len().next_power_of_two().ilog2()).rev() {
-            fold_upper_halves(words, 1 << level);
+        let groups: &mut [Group] = words.as_chunks_mut().0;
+        for level in (0..groups.len().next_power_of_two().ilog2()).rev() {
+            fold_groups(groups, 1 << level);
+        }
+        for group in groups {
+            unrolled!(HALF in 8 4 2 1, fold_within(group, HALF));
         }
         reverse_odd_words(words);
-        for word in words {
-            *word = word_to_polynomial_basis(*word);
+        for group in words.as_chunks_mut().0 {
+            // A running sum undoes each line of `from_polynomial_basis`.
+            update(
+                simd,
+                group,
+                #[inline(always)]
+                |vectors| {
+                    running_sums(vectors, 0);
+                    unrolled!(LEVEL in 0 1 2 3 4, {
+                        let lower = simd.splat(LOWER_HALVES[LEVEL]);
+                        let mut sums = [vectors[0] & !lower, vectors[1] & !lower, vectors[2] & !lower, vectors[3] & !lower];
+                        running_sums(&mut sums, LEVEL + 1);
+                        for (vector, sum) in vectors.iter_mut().zip(sums) {
+                            *vector = *vector & lower | sum;
+                        }
+                    });
+                },
+            );
         }
     });
 }
 
 /// Undoes [`to_polynomial_basis`].
+#[inline(never)]
 fn from_polynomial_basis<S: Simd>(simd: S, words: &mut [u64]) {
     enter!(simd, {
+        // Within a word, shifts do the work of mirrors: f(Y) = even(Y^2) + Y odd(Y^2), and Y adds
+        // each coefficient to both of its neighbours. The last line goes from x^i + x^-i to B_i.
         for word in words.iter_mut() {
-            *word = word_from_polynomial_basis(*word);
+            unrolled!(LEVEL in 4 3 2 1 0, *word ^= *word >> (2 << LEVEL) & !LOWER_HALVES[LEVEL]);
+            *word ^= *word >> 1;
         }
         reverse_odd_words(words);
-        for level in 0..words.len().next_power_of_two().ilog2() {
-            fold_upper_halves(words, 1 << level);
+        let groups: &mut [Group] = words.as_chunks_mut().0;
+        for group in groups.iter_mut() {
+            unrolled!(HALF in 1 2 4 8, fold_within(group, HALF));
+        }
+        for level in 0..groups.len().next_power_of_two().ilog2() {
+            fold_groups(groups, 1 << level);
         }
         reverse_odd_words(words);
     });
@@ -102,42 +137,54 @@ fn from_polynomial_basis<S: Simd>(simd: S, words: &mut [u64]) {
 /// A mirror pairs each even word with an odd one, so this leaves the folds no bits to reverse.
 #[inline(always)]
 fn reverse_odd_words(words: &mut [u64]) {
-    for [_, odd] in words.as_chunks_mut().0 {
-        *odd = odd.reverse_bits();
+    for (i, word) in words.iter_mut().enumerate() {
+        *word ^= (*word ^ word.reverse_bits()) & (i as u64 & 1).wrapping_neg();
     }
 }
 
-/// The recurrence for k = 64 * `half`: adds the mirror image of each block's upper half to its lower.
+/// The recurrence for blocks of `2 * half` words: adds the mirror image of each one's upper half to
+/// its lower.
 #[inline(always)]
-fn fold_upper_halves(mut words: &mut [u64], half: usize) {
-    while let Some((lower, rest)) = words.split_at_mut_checked(half) {
-        let (upper, rest) = rest.split_at_mut(half.min(rest.len()));
-        for (lower, upper) in lower.iter_mut().rev().zip(upper) {
-            *lower ^= *upper;
+fn fold_within(group: &mut Group, half: usize) {
+    for i in 0..GROUP_WORDS {
+        if i & half == 0 {
+            group[i] ^= group[i ^ (2 * half - 1)];
         }
-        words = rest;
     }
 }
 
-/// Within a word, shifts do the work of mirrors: f(Y) = even(Y^2) + Y odd(Y^2), and multiplying by
-/// Y adds each coefficient to both of its neighbours. The last line goes from x^i + x^-i to B_i.
+/// The same for blocks of `2 * half` groups.
 #[inline(always)]
-fn word_from_polynomial_basis(mut word: u64) -> u64 {
-    for level in (0..5).rev() {
-        word ^= word >> (2 << level) & !LOWER_HALVES[level];
+fn fold_groups(groups: &mut [Group], half: usize) {
+    for upper in (0..groups.len()).filter(|i| i & half != 0) {
+        let mirror = groups[upper];
+        for (word, mirror) in groups[upper ^ (2 * half - 1)].iter_mut().zip(mirror.iter().rev()) {
+            *word ^= mirror;
+        }
     }
-    word ^ word >> 1
 }
 
-/// Undoes each line of [`word_from_polynomial_basis`] by a running sum.
+/// Changes a group four vectors at a time, which hides the length of each one's chain.
 #[inline(always)]
-fn word_to_polynomial_basis(mut word: u64) -> u64 {
-    let running_sum = |word: u64, first_level: usize| {
-        (first_level..6).fold(word, |sum, level| sum ^ sum >> (1 << level))
-    };
-    word = running_sum(word, 0);
-    for (level, lower) in LOWER_HALVES[..5].iter().enumerate() {
-        word = word & lower | running_sum(word & !lower, level + 1);
+fn update<S: Simd>(simd: S, group: &mut Group, change: impl Fn(&mut [S::Vector; 4])) {
+    for start in (0..GROUP_WORDS.div_ceil(4 * S::LANES)).map(|step| 4 * S::LANES * step) {
+        let mut vectors = [simd.splat(0); 4];
+        for (i, vector) in vectors.iter_mut().enumerate() {
+            *vector = simd.load_padded(group, start + i * S::LANES);
+        }
+        change(&mut vectors);
+        for (i, vector) in vectors.iter().enumerate() {
+            vector.store_clipped(group, start + i * S::LANES);
+        }
     }
-    word
+}
+
+/// Adds to each bit all higher ones at a multiple of 2^`first_level`.
+#[inline(always)]
+fn running_sums<V: Vector>(vectors: &mut [V; 4], first_level: usize) {
+    for level in first_level..6 {
+        for vector in &mut *vectors {
+            *vector = *vector ^ vector.shift_right(1 << level);
+        }
+    }
 }

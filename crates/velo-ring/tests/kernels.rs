@@ -93,12 +93,18 @@ fn product() {
     let inputs = |r| (element(r), element(r), element(r));
     check(odd_r(), 200, inputs, |r, (a, b, c)| {
         let expected = c.add(&a.mul(&b)).to_words();
+        let second = c.add(&c.mul(&a)).to_words();
+        let [a, b, c] = [a, b, c].map(|element| element.to_words());
         for ring in rings(r) {
-            let mut sum = c.to_words();
-            with_scratch(Ring::mul_blocks(r), |scratch| {
-                ring.mul_add(&mut sum, &a.to_words(), &b.to_words(), scratch)
+            let mut sum = c.clone();
+            with_scratch(Ring::mul_blocks(r, 1), |scratch| {
+                ring.mul_add(&mut sum, [[&a, &b]], scratch)
             });
             assert!(sum == expected, "{ring:?}");
+            with_scratch(Ring::mul_blocks(r, 2), |scratch| {
+                ring.mul_add(&mut sum, [[&a, &c], [&b, &a]], scratch)
+            });
+            assert!(sum == second, "{ring:?}");
         }
     });
 }
@@ -211,7 +217,7 @@ fn counters_at_every_threshold() {
             with_scratch(counters::schedule_blocks(r, support.len()), |scratch| {
                 counters::schedule(ring, &mut schedule, &indices(&support), scratch);
             });
-            with_scratch(Counters::blocks(r), |scratch| {
+            with_scratch(Counters::blocks(r, support.len()), |scratch| {
                 let mut counters = Counters::new(ring, &syndrome.to_words(), scratch);
                 // A second count must start afresh.
                 counters.count(&schedule);

@@ -2,7 +2,8 @@
 
 use core::arch::x86_64::*;
 
-use crate::{Simd, Vector, ct};
+use super::pclmul::{Multiplies, Pclmul};
+use crate::{Carryless, Simd, Vector, ct};
 
 feature_set!(has_avx2, enter_avx2: "avx2", "bmi1", "bmi2", "popcnt", "pclmulqdq");
 feature_set!(has_avx2_vpclmul, enter_avx2_vpclmul:
@@ -23,8 +24,27 @@ impl<const VPCLMUL: bool> Avx2<VPCLMUL> {
     }
 }
 
-impl<const VPCLMUL: bool> Simd for Avx2<VPCLMUL> {
+impl Multiplies for Avx2<false> {
+    type With = Pclmul;
+    const TOKEN: Pclmul = Pclmul(());
+}
+
+impl Multiplies for Avx2<true> {
+    type With = Self;
+    const TOKEN: Self = Self(());
+}
+
+impl<const VPCLMUL: bool> Simd for Avx2<VPCLMUL>
+where
+    Self: Multiplies,
+{
     type Vector = Ymm<VPCLMUL>;
+    type Multiplier = <Self as Multiplies>::With;
+
+    #[inline(always)]
+    fn multiplier(self) -> Self::Multiplier {
+        Self::TOKEN
+    }
 
     #[inline(always)]
     fn enter<T>(self, kernel: impl FnOnce() -> T) -> T {
@@ -50,20 +70,25 @@ bitwise_operators!([const VPCLMUL: bool] Ymm<VPCLMUL>,
     _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256, _mm256_set1_epi8(-1));
 
 impl<const VPCLMUL: bool> Ymm<VPCLMUL> {
-    /// The products of the even lanes (`LANES` = 0x00) or the odd ones (0x11).
+    /// The even lanes of `a` and `b` in turn, and the odd ones.
     #[inline(always)]
-    fn products<const LANES: i32>(self, other: Self) -> Self {
-        let (a, b) = (self.0, other.0);
-        Self(intrinsics!(if VPCLMUL {
-            _mm256_clmulepi64_epi128::<LANES>(a, b)
-        } else {
-            let (a_high, b_high) =
-                (_mm256_extracti128_si256::<1>(a), _mm256_extracti128_si256::<1>(b));
-            _mm256_set_m128i(
-                _mm_clmulepi64_si128::<LANES>(a_high, b_high),
-                _mm_clmulepi64_si128::<LANES>(_mm256_castsi256_si128(a), _mm256_castsi256_si128(b)),
-            )
-        }))
+    fn unpack(a: Self, b: Self) -> [Self; 2] {
+        intrinsics!([Self(_mm256_unpacklo_epi64(a.0, b.0)), Self(_mm256_unpackhi_epi64(a.0, b.0))])
+    }
+}
+
+impl Carryless for Ymm<true> {
+    #[inline(always)]
+    fn carryless_mul(self, other: Self) -> [Self; 2] {
+        intrinsics!([
+            Self(_mm256_clmulepi64_epi128::<0x00>(self.0, other.0)),
+            Self(_mm256_clmulepi64_epi128::<0x11>(self.0, other.0))
+        ])
+    }
+
+    #[inline(always)]
+    fn split_products([even, odd]: [Self; 2]) -> [Self; 2] {
+        Self::unpack(even, odd)
     }
 }
 
@@ -114,13 +139,17 @@ impl<const VPCLMUL: bool> Vector for Ymm<VPCLMUL> {
     }
 
     #[inline(always)]
-    fn funnel_right(self, high: Self, counts: Self) -> Self {
-        // Hiding the range of the counts keeps LLVM from guarding each shift with a comparison.
-        let counts = counts.hidden();
-        Self(intrinsics!(_mm256_or_si256(
-            _mm256_srlv_epi64(self.0, counts.0),
-            _mm256_sllv_epi64(high.0, _mm256_sub_epi64(_mm256_set1_epi64x(64), counts.0)),
-        )))
+    fn funnel_control(self) -> [Self; 2] {
+        // Equal counts would become one `vpsrlq`, which valgrind takes for a leak. Written any
+        // other way, LLVM guards each shift with a comparison.
+        let right = self.hidden() & Self(intrinsics!(_mm256_set1_epi64x(63)));
+        [right, Self(intrinsics!(_mm256_sub_epi64(_mm256_set1_epi64x(64), self.0))).hidden()]
+    }
+
+    #[inline(always)]
+    fn funnel_right(self, high: Self, [right, left]: [Self; 2]) -> Self {
+        Self(intrinsics!(_mm256_srlv_epi64(self.0, right.0)))
+            | Self(intrinsics!(_mm256_sllv_epi64(high.0, left.0)))
     }
 
     #[inline(always)]
@@ -139,22 +168,9 @@ impl<const VPCLMUL: bool> Vector for Ymm<VPCLMUL> {
     }
 
     #[inline(always)]
-    fn carryless_mul(self, other: Self) -> [Self; 2] {
-        [self.products::<0x00>(other), self.products::<0x11>(other)]
-    }
-
-    #[inline(always)]
-    fn split_products([even, odd]: [Self; 2]) -> [Self; 2] {
-        intrinsics!([
-            Self(_mm256_unpacklo_epi64(even.0, odd.0)),
-            Self(_mm256_unpackhi_epi64(even.0, odd.0))
-        ])
-    }
-
-    #[inline(always)]
     fn transpose(rows: &mut [Self]) {
-        let top = Self::split_products([rows[0], rows[1]]);
-        let bottom = Self::split_products([rows[2], rows[3]]);
+        let top = Self::unpack(rows[0], rows[1]);
+        let bottom = Self::unpack(rows[2], rows[3]);
         for i in 0..2 {
             rows[i] = Self(intrinsics!(_mm256_permute2x128_si256::<0x20>(top[i].0, bottom[i].0)));
             rows[i + 2] =

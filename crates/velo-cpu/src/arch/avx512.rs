@@ -5,7 +5,8 @@
 
 use core::arch::x86_64::*;
 
-use crate::{Simd, Vector, ct};
+use super::pclmul::{Multiplies, Pclmul};
+use crate::{Carryless, Simd, Vector, ct};
 
 feature_set!(has_avx512, enter_avx512:
     "avx512f", "avx512bw", "avx512vl", "bmi1", "bmi2", "popcnt", "pclmulqdq");
@@ -28,8 +29,27 @@ impl<const VPCLMUL: bool> Avx512<VPCLMUL> {
     }
 }
 
-impl<const VPCLMUL: bool> Simd for Avx512<VPCLMUL> {
+impl Multiplies for Avx512<false> {
+    type With = Pclmul;
+    const TOKEN: Pclmul = Pclmul(());
+}
+
+impl Multiplies for Avx512<true> {
+    type With = Self;
+    const TOKEN: Self = Self(());
+}
+
+impl<const VPCLMUL: bool> Simd for Avx512<VPCLMUL>
+where
+    Self: Multiplies,
+{
     type Vector = Zmm<VPCLMUL>;
+    type Multiplier = <Self as Multiplies>::With;
+
+    #[inline(always)]
+    fn multiplier(self) -> Self::Multiplier {
+        Self::TOKEN
+    }
 
     #[inline(always)]
     fn enter<T>(self, kernel: impl FnOnce() -> T) -> T {
@@ -60,24 +80,10 @@ impl<const VPCLMUL: bool> Zmm<VPCLMUL> {
         Self(intrinsics!(_mm512_maskz_set1_epi64(mask, -1)))
     }
 
-    /// The products of the even lanes (`LANES` = 0x00) or the odd ones (0x11).
+    /// The even lanes of `a` and `b` in turn, and the odd ones.
     #[inline(always)]
-    fn products<const LANES: i32>(self, other: Self) -> Self {
-        if VPCLMUL {
-            return Self(intrinsics!(_mm512_clmulepi64_epi128::<LANES>(self.0, other.0)));
-        }
-        macro_rules! quarter {
-            ($i:literal) => {
-                _mm_clmulepi64_si128::<LANES>(
-                    _mm512_extracti32x4_epi32::<$i>(self.0),
-                    _mm512_extracti32x4_epi32::<$i>(other.0),
-                )
-            };
-        }
-        Self(intrinsics!(_mm512_inserti64x4::<1>(
-            _mm512_castsi256_si512(_mm256_set_m128i(quarter!(1), quarter!(0))),
-            _mm256_set_m128i(quarter!(3), quarter!(2)),
-        )))
+    fn unpack(a: Self, b: Self) -> [Self; 2] {
+        intrinsics!([Self(_mm512_unpacklo_epi64(a.0, b.0)), Self(_mm512_unpackhi_epi64(a.0, b.0))])
     }
 
     /// The even 128-bit quarters of `a` and `b`, and the odd ones.
@@ -87,6 +93,21 @@ impl<const VPCLMUL: bool> Zmm<VPCLMUL> {
             Self(_mm512_shuffle_i64x2::<0x88>(a.0, b.0)),
             Self(_mm512_shuffle_i64x2::<0xdd>(a.0, b.0))
         ])
+    }
+}
+
+impl Carryless for Zmm<true> {
+    #[inline(always)]
+    fn carryless_mul(self, other: Self) -> [Self; 2] {
+        intrinsics!([
+            Self(_mm512_clmulepi64_epi128::<0x00>(self.0, other.0)),
+            Self(_mm512_clmulepi64_epi128::<0x11>(self.0, other.0))
+        ])
+    }
+
+    #[inline(always)]
+    fn split_products([even, odd]: [Self; 2]) -> [Self; 2] {
+        Self::unpack(even, odd)
     }
 }
 
@@ -132,15 +153,18 @@ impl<const VPCLMUL: bool> Vector for Zmm<VPCLMUL> {
     }
 
     #[inline(always)]
-    fn funnel_right(self, high: Self, counts: Self) -> Self {
+    fn funnel_control(self) -> [Self; 2] {
+        [self, Self(intrinsics!(_mm512_srlv_epi64(_mm512_set1_epi8(-1), self.0)))]
+    }
+
+    #[inline(always)]
+    fn funnel_right(self, high: Self, [counts, kept]: [Self; 2]) -> Self {
         if VPCLMUL {
             return Self(intrinsics!(_mm512_shrdv_epi64(self.0, high.0, counts.0)));
         }
         // A row's rotation is also the next row's, so a loop pays for one and a `vpternlog`.
-        let kept = Self(intrinsics!(_mm512_srlv_epi64(_mm512_set1_epi8(-1), counts.0)));
         let low = Self(intrinsics!(_mm512_rorv_epi64(self.0, counts.0)));
-        let high = Self(intrinsics!(_mm512_rorv_epi64(high.0, counts.0)));
-        high ^ (kept & (low ^ high))
+        kept.select(low, Self(intrinsics!(_mm512_rorv_epi64(high.0, counts.0))))
     }
 
     #[inline(always)]
@@ -159,22 +183,9 @@ impl<const VPCLMUL: bool> Vector for Zmm<VPCLMUL> {
     }
 
     #[inline(always)]
-    fn carryless_mul(self, other: Self) -> [Self; 2] {
-        [self.products::<0x00>(other), self.products::<0x11>(other)]
-    }
-
-    #[inline(always)]
-    fn split_products([even, odd]: [Self; 2]) -> [Self; 2] {
-        intrinsics!([
-            Self(_mm512_unpacklo_epi64(even.0, odd.0)),
-            Self(_mm512_unpackhi_epi64(even.0, odd.0))
-        ])
-    }
-
-    #[inline(always)]
     fn transpose(rows: &mut [Self]) {
         for i in [0, 2, 4, 6] {
-            [rows[i], rows[i + 1]] = Self::split_products([rows[i], rows[i + 1]]);
+            [rows[i], rows[i + 1]] = Self::unpack(rows[i], rows[i + 1]);
         }
         for i in [0, 1, 4, 5] {
             [rows[i], rows[i + 2]] = Self::unzip_quarters(rows[i], rows[i + 2]);

@@ -5,7 +5,7 @@
 
 use core::arch::aarch64::*;
 
-use crate::{Simd, Vector, ct};
+use crate::{Carryless, Simd, Vector, ct};
 
 // Rust's `aes` feature includes PMULL.
 feature_set!(has_pmull, enter_neon: "aes");
@@ -28,6 +28,12 @@ impl<const SHA3: bool> Neon<SHA3> {
 
 impl<const SHA3: bool> Simd for Neon<SHA3> {
     type Vector = Quad;
+    type Multiplier = Self;
+
+    #[inline(always)]
+    fn multiplier(self) -> Self {
+        self
+    }
 
     #[inline(always)]
     fn enter<T>(self, kernel: impl FnOnce() -> T) -> T {
@@ -56,6 +62,18 @@ fn pmull(a: Quad, b: Quad) -> [Quad; 2] {
     let (a, b) = (vreinterpretq_p64_u64(a.0), vreinterpretq_p64_u64(b.0));
     let even = vmull_p64(vgetq_lane_p64::<0>(a), vgetq_lane_p64::<0>(b));
     [Quad(vreinterpretq_u64_p128(even)), Quad(vreinterpretq_u64_p128(vmull_high_p64(a, b)))]
+}
+
+impl Carryless for Quad {
+    #[inline(always)]
+    fn carryless_mul(self, other: Self) -> [Self; 2] {
+        intrinsics!(pmull(self, other))
+    }
+
+    #[inline(always)]
+    fn split_products([even, odd]: [Self; 2]) -> [Self; 2] {
+        intrinsics!([Self(vzip1q_u64(even.0, odd.0)), Self(vzip2q_u64(even.0, odd.0))])
+    }
 }
 
 impl Vector for Quad {
@@ -106,12 +124,16 @@ impl Vector for Quad {
     }
 
     #[inline(always)]
-    fn funnel_right(self, high: Self, counts: Self) -> Self {
-        Self(intrinsics!({
-            let right = vnegq_s64(vreinterpretq_s64_u64(counts.0));
-            let left = vaddq_s64(right, vdupq_n_s64(64));
-            vorrq_u64(vshlq_u64(self.0, right), vshlq_u64(high.0, left))
-        }))
+    fn funnel_control(self) -> [Self; 2] {
+        // A negative count shifts right.
+        let right = (!self).plus(Self(intrinsics!(vdupq_n_u64(1))));
+        [right, right.plus(Self(intrinsics!(vdupq_n_u64(64))))]
+    }
+
+    #[inline(always)]
+    fn funnel_right(self, high: Self, [right, left]: [Self; 2]) -> Self {
+        Self(intrinsics!(vshlq_u64(self.0, vreinterpretq_s64_u64(right.0))))
+            | Self(intrinsics!(vshlq_u64(high.0, vreinterpretq_s64_u64(left.0))))
     }
 
     #[inline(always)]
@@ -133,16 +155,6 @@ impl Vector for Quad {
     #[inline(always)]
     fn choose_bytes(self, table: Self) -> Self {
         table.permute(self)
-    }
-
-    #[inline(always)]
-    fn carryless_mul(self, other: Self) -> [Self; 2] {
-        intrinsics!(pmull(self, other))
-    }
-
-    #[inline(always)]
-    fn split_products([even, odd]: [Self; 2]) -> [Self; 2] {
-        intrinsics!([Self(vzip1q_u64(even.0, odd.0)), Self(vzip2q_u64(even.0, odd.0))])
     }
 
     #[inline(always)]

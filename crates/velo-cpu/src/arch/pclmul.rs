@@ -2,13 +2,20 @@
 
 use core::arch::x86_64::*;
 
-use crate::{Simd, Vector, ct};
+use crate::{Carryless, Simd, Vector, ct};
 
 feature_set!(has_pclmul, enter_pclmul: "sse4.2", "sse4.1", "ssse3", "popcnt", "pclmulqdq");
 
 /// Proof of SSE4.2 and PCLMULQDQ.
 #[derive(Clone, Copy)]
-pub struct Pclmul(());
+pub struct Pclmul(pub(super) ());
+
+/// The multiplier of a wider back end, whose features include the multiplier's. Other crates
+/// cannot name this trait, and so cannot get a token from it.
+pub trait Multiplies {
+    type With: Simd<Vector: Carryless>;
+    const TOKEN: Self::With;
+}
 
 /// Two lanes.
 #[derive(Clone, Copy)]
@@ -23,6 +30,12 @@ impl Pclmul {
 
 impl Simd for Pclmul {
     type Vector = Xmm;
+    type Multiplier = Self;
+
+    #[inline(always)]
+    fn multiplier(self) -> Self {
+        self
+    }
 
     #[inline(always)]
     fn enter<T>(self, kernel: impl FnOnce() -> T) -> T {
@@ -56,6 +69,24 @@ impl Xmm {
     fn rotate_lanes_right(self, counts: [u64; 2]) -> Self {
         let [low, high, ..] = self.to_words();
         Self::from_lanes(ct::rotate_right(low, counts[0]), ct::rotate_right(high, counts[1]))
+    }
+}
+
+impl Carryless for Xmm {
+    #[inline(always)]
+    fn carryless_mul(self, other: Self) -> [Self; 2] {
+        intrinsics!([
+            Self(_mm_clmulepi64_si128::<0x00>(self.0, other.0)),
+            Self(_mm_clmulepi64_si128::<0x11>(self.0, other.0)),
+        ])
+    }
+
+    #[inline(always)]
+    fn split_products([even, odd]: [Self; 2]) -> [Self; 2] {
+        intrinsics!([
+            Self(_mm_unpacklo_epi64(even.0, odd.0)),
+            Self(_mm_unpackhi_epi64(even.0, odd.0))
+        ])
     }
 }
 
@@ -96,12 +127,18 @@ impl Vector for Xmm {
     }
 
     #[inline(always)]
-    fn funnel_right(self, high: Self, counts: Self) -> Self {
+    fn funnel_control(self) -> [Self; 2] {
+        let [first, second, ..] = self.to_words();
+        [self, Self::from_lanes(ct::ones_shifted_right(first), ct::ones_shifted_right(second))]
+    }
+
+    #[inline(always)]
+    fn funnel_right(self, high: Self, [counts, kept]: [Self; 2]) -> Self {
         let [first, second, ..] = counts.to_words();
-        let kept = Self::from_lanes(ct::ones_shifted_right(first), ct::ones_shifted_right(second));
-        let low = self.rotate_lanes_right([first, second]);
-        let high = high.rotate_lanes_right([first, second]);
-        high ^ (kept & (low ^ high))
+        kept.select(
+            self.rotate_lanes_right([first, second]),
+            high.rotate_lanes_right([first, second]),
+        )
     }
 
     #[inline(always)]
@@ -119,22 +156,6 @@ impl Vector for Xmm {
     #[inline(always)]
     fn choose_bytes(self, table: Self) -> Self {
         table.permute(self)
-    }
-
-    #[inline(always)]
-    fn carryless_mul(self, other: Self) -> [Self; 2] {
-        intrinsics!([
-            Self(_mm_clmulepi64_si128::<0x00>(self.0, other.0)),
-            Self(_mm_clmulepi64_si128::<0x11>(self.0, other.0)),
-        ])
-    }
-
-    #[inline(always)]
-    fn split_products([even, odd]: [Self; 2]) -> [Self; 2] {
-        intrinsics!([
-            Self(_mm_unpacklo_epi64(even.0, odd.0)),
-            Self(_mm_unpackhi_epi64(even.0, odd.0))
-        ])
     }
 
     #[inline(always)]

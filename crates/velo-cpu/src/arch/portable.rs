@@ -3,7 +3,7 @@
 use core::ops::{BitAnd, BitOr, BitXor, Not};
 
 use crate::ct::{self, Mask};
-use crate::{Simd, Vector};
+use crate::{Carryless, Simd, Vector};
 
 /// The token that needs no detection. Other back ends use it for scalar work.
 #[derive(Clone, Copy)]
@@ -16,6 +16,12 @@ pub struct Word(pub u64);
 
 impl Simd for Portable {
     type Vector = Word;
+    type Multiplier = Self;
+
+    #[inline(always)]
+    fn multiplier(self) -> Self {
+        self
+    }
 
     #[inline(never)]
     fn enter<T>(self, kernel: impl FnOnce() -> T) -> T {
@@ -46,6 +52,19 @@ impl Simd for Portable {
     #[inline(always)]
     fn byte_choices(self, bytes: [u8; 4]) -> Word {
         Word(u32::from_le_bytes(bytes).into())
+    }
+}
+
+impl Carryless for Word {
+    #[inline(always)]
+    fn carryless_mul(self, other: Self) -> [Self; 2] {
+        let product = carryless_mul(self.0, other.0);
+        [Self(product as u64), Self((product >> 64) as u64)]
+    }
+
+    #[inline(always)]
+    fn split_products(products: [Self; 2]) -> [Self; 2] {
+        products
     }
 }
 
@@ -91,11 +110,17 @@ impl Vector for Word {
     }
 
     #[inline(always)]
-    fn funnel_right(self, high: Self, counts: Self) -> Self {
+    fn funnel_control(self) -> [Self; 2] {
+        [self, Self(ct::ones_shifted_right(self.0))]
+    }
+
+    #[inline(always)]
+    fn funnel_right(self, high: Self, [count, kept]: [Self; 2]) -> Self {
         // A row's rotation is also the next row's, so a loop pays for one.
-        let low = Self(ct::rotate_right(self.0, counts.0));
-        let high = Self(ct::rotate_right(high.0, counts.0));
-        Self(ct::ones_shifted_right(counts.0)).select(low, high)
+        kept.select(
+            Self(ct::rotate_right(self.0, count.0)),
+            Self(ct::rotate_right(high.0, count.0)),
+        )
     }
 
     #[inline(always)]
@@ -116,17 +141,6 @@ impl Vector for Word {
             chosen |= wanted.wrapping_mul((table.0 >> (8 * choice)) & 0xff);
         }
         Self(chosen)
-    }
-
-    #[inline(always)]
-    fn carryless_mul(self, other: Self) -> [Self; 2] {
-        let product = carryless_mul(self.0, other.0);
-        [Self(product as u64), Self((product >> 64) as u64)]
-    }
-
-    #[inline(always)]
-    fn split_products(products: [Self; 2]) -> [Self; 2] {
-        products
     }
 
     #[inline(always)]

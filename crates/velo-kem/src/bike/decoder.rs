@@ -40,7 +40,8 @@ impl Threshold {
 /// The scratch of [`black_gray_flip`].
 pub const fn blocks(parameters: &Parameters) -> usize {
     let Parameters { r, d, .. } = *parameters;
-    let step = max(Counters::blocks(r), max(Ring::mul_blocks(r), counters::schedule_blocks(r, d)));
+    let step =
+        max(Counters::blocks(r, d), max(Ring::mul_blocks(r, 2), counters::schedule_blocks(r, d)));
     3 * parameters.element_blocks() + step
 }
 
@@ -113,9 +114,8 @@ struct Decoder<'a> {
 impl Decoder<'_> {
     fn update_residual(&mut self, syndrome: &[u64]) {
         self.residual.copy_from_slice(syndrome);
-        for (h, e) in self.key.halves.iter().zip(&self.estimate) {
-            self.ring.mul_add(self.residual, h, e, self.scratch.lend());
-        }
+        let ([h0, h1], [e0, e1]) = (self.key.halves, &self.estimate);
+        self.ring.mul_add(self.residual, [[h0, e0], [h1, e1]], self.scratch.lend());
     }
 
     fn flip(&mut self, step: Step) {

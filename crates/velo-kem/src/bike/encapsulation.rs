@@ -46,7 +46,7 @@ pub fn encapsulate(
         let h = scratch.take(ring.words());
         ring.decode(h, item.public_key);
         let [c0, e1] = error.halves();
-        ring.mul_add(c0, e1, h, scratch);
+        ring.mul_add(c0, [[e1, h]], scratch);
         ring.encode(item.ciphertext, c0);
 
         // Only the end of K's input waits for L, so the two are hashed side by side until then.
@@ -127,7 +127,7 @@ pub fn decapsulate(
 
 /// The scratch of [`encapsulate`] for `count` items.
 pub const fn encapsulate_blocks(parameters: &Parameters, count: usize) -> usize {
-    let product = parameters.element_blocks() + Ring::mul_blocks(parameters.r);
+    let product = parameters.element_blocks() + Ring::mul_blocks(parameters.r, 1);
     count * hashing_blocks(parameters)
         + ErrorVector::blocks(parameters)
         + max(product, sampler::blocks(parameters.t))

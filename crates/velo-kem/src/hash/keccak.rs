@@ -1,9 +1,8 @@
 //! Keccak-f\[1600\] (FIPS 202), with one state in each vector lane.
 //!
-//! It is written here because the `keccak` crate has no parallel form for x86, and is compiled
-//! without the BMI instructions that a back end detects.
+//! It is written here because the `keccak` crate has no parallel form for x86.
 
-use velo_cpu::{Simd, Vector};
+use velo_cpu::{Simd, Vector, unrolled};
 
 /// Word x + 5y of each state.
 pub type State<V> = [V; 25];
@@ -39,35 +38,24 @@ pub fn permute<S: Simd>(simd: S, state: &mut State<S::Vector>) {
     }
 }
 
-/// Repeats a statement for 0 to 4, so that every index is a constant at any optimisation level.
-macro_rules! for_five {
-    ($i:ident, $body:block) => {
-        for_five!(@each $i, $body, 0 1 2 3 4)
-    };
-    (@each $i:ident, $body:block, $($value:literal)+) => {{$({
-        const $i: usize = $value;
-        $body
-    })+}};
-}
-
 #[inline(always)]
 fn round<V: Vector>(output: &mut State<V>, input: &State<V>, iota: V) {
     let (mut parities, mut theta, mut row) = ([iota; 5], [iota; 5], [iota; 5]);
-    for_five!(X, {
+    unrolled!(X in 0 1 2 3 4, {
         parities[X] = input[X] ^ input[X + 5] ^ input[X + 10] ^ input[X + 15] ^ input[X + 20];
     });
-    for_five!(X, {
+    unrolled!(X in 0 1 2 3 4, {
         theta[X] = parities[(X + 4) % 5] ^ parities[(X + 1) % 5].rotate_left(1);
     });
-    for_five!(Y, {
+    unrolled!(Y in 0 1 2 3 4, {
         // Pi brings word (x + 3y, x) to (x, y).
-        for_five!(X, {
+        unrolled!(X in 0 1 2 3 4, {
             const COLUMN: usize = (X + 3 * Y) % 5;
             const OFFSET: u32 = RHO[COLUMN + 5 * X];
             let word = input[COLUMN + 5 * X] ^ theta[COLUMN];
             row[X] = if OFFSET == 0 { word } else { word.rotate_left(OFFSET) };
         });
-        for_five!(X, {
+        unrolled!(X in 0 1 2 3 4, {
             output[X + 5 * Y] = row[X] ^ (!row[(X + 1) % 5] & row[(X + 2) % 5]);
         });
     });

@@ -28,14 +28,11 @@ impl<'a> Sponge<'a> {
 
     /// Makes room for a message of `length` bytes, to be written to [`Sponge::message`].
     pub fn sha3_384(length: usize, scratch: &mut Scratch<'a>) -> Self {
-        Self::new(length, SHA3_384_RATE, 0x06, scratch)
+        Self::new::<SHA3_384_RATE>(length, 0x06, scratch)
     }
 
-    fn new(length: usize, rate: usize, domain: u8, scratch: &mut Scratch<'a>) -> Self {
-        let mut ready = rate;
-        while ready <= length {
-            ready += rate;
-        }
+    fn new<const RATE: usize>(length: usize, domain: u8, scratch: &mut Scratch<'a>) -> Self {
+        let ready = (length / RATE + 1) * RATE;
         let (state, padded) = (scratch.take_zeroed(STATE_WORDS), scratch.take_bytes(ready));
         padded[length..].fill(0);
         padded[length] = domain;
@@ -91,7 +88,7 @@ pub fn shake256<'a>(
     let mut sponges: [Sponge<'_>; MAX_LANES] = Default::default();
     let sponges = &mut sponges[..seeds.len()];
     for (sponge, seed) in sponges.iter_mut().zip(seeds) {
-        *sponge = Sponge::new(seed.len(), SHAKE256_RATE, 0x1f, &mut scratch);
+        *sponge = Sponge::new::<SHAKE256_RATE>(seed.len(), 0x1f, &mut scratch);
         sponge.message().copy_from_slice(seed);
     }
     let mut start = 0;
@@ -145,10 +142,12 @@ fn absorb_alone<S: Simd, const RATE: usize>(simd: S, sponge: &mut Sponge<'_>) {
 }
 
 /// The scalar permutation, with the back end's instructions for rotation and and-not.
+#[inline(never)]
 fn permute_scalar<S: Simd>(simd: S, state: &mut keccak::State<Word>) {
     enter!(simd, keccak::permute(Portable, state));
 }
 
+#[inline(never)]
 fn permute_lanes<S: Simd>(simd: S, state: &mut keccak::State<S::Vector>) {
     enter!(simd, keccak::permute(simd, state));
 }

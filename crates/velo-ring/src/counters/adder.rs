@@ -1,137 +1,159 @@
-//! Bit-sliced sums in carry-save form (Harley and Seal): one full adder for each input.
+//! Bit-sliced sums in carry-save form: one full adder for each input.
 //!
-//! A *cell* holds one row of every bit plane. Each of the three lowest planes also has a waiting
-//! addend, which is in use when that bit of the number of inputs so far is set.
+//! A *plane* holds one bit, of some weight 2^level, for every position. Whenever three planes have
+//! one level, a full adder turns them into a sum and a carry, and frees the third for the next
+//! rotation. The adder runs in that rotation's loop, on data that does not wait for it, and so
+//! fills the slots that the shifts leave idle.
 
 use velo_cpu::ct::Mask;
-use velo_cpu::{Simd, Vector, enter};
+use velo_cpu::{Simd, Vector};
 
 use super::MAX_WEIGHT;
 use super::rotation::Shifter;
 
-const PLANES: usize = planes(MAX_WEIGHT);
-const SAVED_PLANES: usize = 3;
-pub const CELL_VECTORS: usize = PLANES + SAVED_PLANES;
+const LEVELS: usize = MAX_WEIGHT.ilog2() as usize + 1;
 
-type Cell<V> = [V; CELL_VECTORS];
-
-/// The planes that a sum of this many inputs reaches.
-const fn planes(inputs: usize) -> usize {
-    (usize::BITS - inputs.leading_zeros()) as usize
+/// Which planes have which level. This depends only on the number of inputs, so it is public.
+#[derive(Clone, Copy)]
+pub struct Tally {
+    /// A full level waits while a lower one is served, and can gain a fourth plane meanwhile.
+    planes: [[usize; 4]; LEVELS + 1],
+    counts: [usize; LEVELS + 1],
+    used: usize,
 }
 
-/// The low planes sit beside their addends, so the busiest vectors share cache lines.
-const fn plane(level: usize) -> usize {
-    if level < SAVED_PLANES { 2 * level } else { level + SAVED_PLANES }
-}
+impl Tally {
+    pub const EMPTY: Self = Self { planes: [[0; 4]; LEVELS + 1], counts: [0; LEVELS + 1], used: 0 };
 
-const fn waiting(level: usize) -> usize {
-    2 * level + 1
-}
-
-#[inline(always)]
-pub fn cells<S: Simd>(simd: S, words: &mut [u64], rows: usize) -> &mut [Cell<S::Vector>] {
-    &mut simd.vectors(words).as_chunks_mut().0[..rows]
-}
-
-#[inline(always)]
-pub fn clear<S: Simd>(simd: S, cells: &mut [Cell<S::Vector>]) {
-    for cell in cells {
-        for level in 0..PLANES {
-            cell[plane(level)] = simd.splat(0);
+    /// The planes that a sum of this many inputs needs.
+    pub const fn planes_for(inputs: usize) -> usize {
+        let (mut tally, mut added) = (Self::EMPTY, 0);
+        while added < inputs {
+            tally.next_input();
+            added += 1;
         }
+        tally.used
+    }
+
+    #[inline(always)]
+    const fn push(&mut self, level: usize, plane: usize) {
+        self.planes[level][self.counts[level]] = plane;
+        self.counts[level] += 1;
+    }
+
+    /// Books a full adder if one is due. Its sum goes to the first plane and its carry to the second.
+    #[inline(always)]
+    const fn next_adder(&mut self) -> Option<[usize; 3]> {
+        let mut level = 0;
+        while level < LEVELS {
+            if self.counts[level] >= 3 {
+                let [sum, carry, freed, fourth] = self.planes[level];
+                self.planes[level][1] = fourth;
+                self.counts[level] -= 2;
+                self.push(level + 1, carry);
+                return Some([sum, carry, freed]);
+            }
+            level += 1;
+        }
+        None
+    }
+
+    /// Books the plane of the next input, with the other two of the adder that frees it.
+    #[inline(always)]
+    const fn next_input(&mut self) -> (usize, Option<[usize; 2]>) {
+        let (plane, others) = match self.next_adder() {
+            Some([sum, carry, freed]) => (freed, Some([sum, carry])),
+            None => {
+                self.used += 1;
+                (self.used - 1, None)
+            }
+        };
+        self.push(0, plane);
+        (plane, others)
     }
 }
 
-/// Adds one rotation of `window` to cells that hold `added` already.
+// Evaluating this shows that no level ever has a fifth.
+const _: usize = Tally::planes_for(MAX_WEIGHT);
+
 #[inline(always)]
-pub fn add_rotation<S: Simd>(
-    simd: S,
-    cells: &mut [Cell<S::Vector>],
-    window: &[S::Vector],
-    shifter: &Shifter<S::Vector>,
-    added: usize,
-) {
-    match (added.trailing_ones(), planes(added + 1)) {
-        (0, _) => add_through::<S, 0, 0>(simd, cells, window, shifter),
-        (1, _) => add_through::<S, 1, 0>(simd, cells, window, shifter),
-        (2, _) => add_through::<S, 2, 0>(simd, cells, window, shifter),
-        (_, ..=5) => add_through::<S, SAVED_PLANES, 5>(simd, cells, window, shifter),
-        (_, 6) => add_through::<S, SAVED_PLANES, 6>(simd, cells, window, shifter),
-        (_, 7) => add_through::<S, SAVED_PLANES, 7>(simd, cells, window, shifter),
-        _ => add_through::<S, SAVED_PLANES, PLANES>(simd, cells, window, shifter),
-    }
+fn disjoint<V, const N: usize>(planes: &mut [V], rows: usize, wanted: [usize; N]) -> [&mut [V]; N] {
+    let ranges = wanted.map(
+        #[inline(always)]
+        |plane| plane * rows..plane * rows + rows,
+    );
+    planes.get_disjoint_mut(ranges).expect("the tally books distinct planes")
 }
 
-/// Runs `FULL` full adders. The carry then waits, or ripples through the planes below `TOP`.
-fn add_through<S: Simd, const FULL: usize, const TOP: usize>(
-    simd: S,
-    cells: &mut [Cell<S::Vector>],
-    window: &[S::Vector],
-    shifter: &Shifter<S::Vector>,
+/// Adds one rotation of `window` to the sum in `planes`, which have `rows` rows each.
+#[inline(always)]
+pub fn add_rotation<V: Vector>(
+    tally: &mut Tally,
+    planes: &mut [V],
+    rows: usize,
+    window: &[V],
+    shifter: Shifter<V>,
 ) {
-    enter!(simd, {
-        // A copy cannot alias the cells, so it stays in registers.
-        let shifter = *shifter;
-        shifter.rotate(
+    match tally.next_input() {
+        (plane, None) => shifter.rotate(
             window,
-            cells,
+            disjoint(planes, rows, [plane]),
             #[inline(always)]
-            |cell, mut carry| {
-                for level in 0..FULL {
-                    (cell[plane(level)], carry) =
-                        cell[plane(level)].full_add(cell[waiting(level)], carry);
-                }
-                if FULL < SAVED_PLANES {
-                    cell[waiting(FULL)] = carry;
-                }
-                ripple(cell, carry, TOP);
+            |_, rotated| [rotated],
+        ),
+        (plane, Some([sum, carry])) => shifter.rotate(
+            window,
+            disjoint(planes, rows, [sum, carry, plane]),
+            #[inline(always)]
+            |[a, b, c], rotated| {
+                let (sum, carry) = a.full_add(b, c);
+                [sum, carry, rotated]
             },
-        );
-    });
-}
-
-#[inline(always)]
-fn ripple<V: Vector>(cell: &mut Cell<V>, mut carry: V, top: usize) {
-    for level in SAVED_PLANES..top {
-        let bit = cell[plane(level)];
-        (cell[plane(level)], carry) = (bit ^ carry, bit & carry);
+        ),
     }
 }
 
-/// Adds in the addends that still wait after `inputs` rotations.
+/// Propagates the carries, which leaves one plane at each level.
 #[inline(always)]
-pub fn finish<S: Simd>(simd: S, cells: &mut [Cell<S::Vector>], inputs: usize) {
-    for cell in cells {
-        let mut carry = simd.splat(0);
-        for level in 0..SAVED_PLANES {
-            let addend =
-                if inputs >> level & 1 == 1 { cell[waiting(level)] } else { simd.splat(0) };
-            (cell[plane(level)], carry) = cell[plane(level)].full_add(addend, carry);
+pub fn finish<V: Vector>(tally: &mut Tally, planes: &mut [V], rows: usize) {
+    for level in 0..LEVELS {
+        while let Some(adder) = tally.next_adder() {
+            let [sum, carry, third] = disjoint(planes, rows, adder);
+            for ((sum, carry), &third) in sum.iter_mut().zip(carry).zip(&*third) {
+                (*sum, *carry) = sum.full_add(*carry, third);
+            }
         }
-        ripple(cell, carry, PLANES);
+        if tally.counts[level] == 2 {
+            let [sum, carry, ..] = tally.planes[level];
+            tally.counts[level] = 1;
+            tally.push(level + 1, carry);
+            let [sum, carry] = disjoint(planes, rows, [sum, carry]);
+            for (sum, carry) in sum.iter_mut().zip(carry) {
+                (*sum, *carry) = (*sum ^ *carry, *sum & *carry);
+            }
+        }
     }
 }
 
-/// Sets each of `rows` to the positions of its cell whose sum is at least the secret `threshold`.
+/// Sets `reached` to the positions whose finished sum is at least the secret `threshold`.
 #[inline(always)]
 pub fn compare<S: Simd>(
     simd: S,
-    rows: &mut [S::Vector],
-    cells: &[Cell<S::Vector>],
+    reached: &mut [S::Vector],
+    tally: &Tally,
+    planes: &[S::Vector],
     threshold: u64,
 ) {
-    let mut zero_bits = [simd.splat(0); PLANES];
-    for (level, bit) in zero_bits.iter_mut().enumerate() {
-        *bit = simd.splat((!Mask::bit(threshold, level as u32)).word());
-    }
-    let reachable = simd.splat(Mask::equal(threshold >> PLANES, 0).word());
-    for (row, cell) in rows.iter_mut().zip(cells) {
-        // The carry out of sum + !threshold + 1.
-        let mut carry = !simd.splat(0);
-        for (level, &bit) in zero_bits.iter().enumerate() {
-            (_, carry) = cell[plane(level)].full_add(bit, carry);
+    let rows = reached.len();
+    let levels = tally.counts.iter().take_while(|&&count| count > 0).count();
+    // From the lowest bit up: where the threshold has a one the sum needs one too, and where it
+    // has a zero a one in the sum settles it.
+    let reachable = Mask::equal(threshold >> levels, 0);
+    reached.fill(simd.splat(reachable.word()));
+    for level in 0..levels {
+        let is_zero = simd.splat((reachable & !Mask::bit(threshold, level as u32)).word());
+        for (reached, &bit) in reached.iter_mut().zip(&planes[tally.planes[level][0] * rows..]) {
+            *reached = (bit & is_zero) | (*reached & (bit | is_zero));
         }
-        *row = carry & reachable;
     }
 }

@@ -6,8 +6,7 @@
 
 use velo_cpu::{MAX_LANES, Simd, Vector, dispatch};
 
-use super::adder::CELL_VECTORS;
-use super::rotation::{BUCKET_ROWS, REACH_ROWS};
+use super::rotation::{BUCKET_ROWS, REACH_ROWS, stage_rows, widest_step};
 use crate::{Ring, words};
 
 /// The dimensions of the counters for one r and one number of lanes. All are public.
@@ -42,23 +41,24 @@ impl Layout {
         self.rows + REACH_ROWS
     }
 
-    /// The rows of the table that some rotation selects.
+    /// The rows of the table that some rotation selects, and one more to shift bits in from.
     const fn table_rows(&self) -> usize {
-        (self.window_rows() + BUCKET_ROWS * (self.buckets - 1)).next_multiple_of(MAX_LANES)
+        (self.window_rows() + BUCKET_ROWS * (self.buckets - 1) + 1).next_multiple_of(MAX_LANES)
     }
 
     const fn repeated_words(&self) -> usize {
         self.r.div_ceil(64) + self.table_rows() + 1
     }
 
-    /// The lengths of the table, the window and the cells.
-    pub const fn buffer_words(&self) -> [usize; 3] {
-        // The coarse shifter reads, and discards, up to three buckets past the last.
-        let table =
-            self.table_rows() + BUCKET_ROWS * (self.buckets.next_multiple_of(4) - self.buckets);
-        let cells = self.lanes * self.rows * CELL_VECTORS;
-        let cells = if cells > self.repeated_words() { cells } else { self.repeated_words() };
-        [self.lanes * table, self.lanes * self.window_rows(), cells]
+    /// The lengths of the table, the window and this many planes.
+    pub const fn buffer_words(&self, planes: usize) -> [usize; 3] {
+        // The coarse shifter reads, and discards, the buckets that round its first stage up.
+        let step = widest_step(self.buckets);
+        let table = self.table_rows() + BUCKET_ROWS * (self.buckets.wrapping_neg() & (step - 1));
+        let window = stage_rows(self.window_rows(), step);
+        let planes = self.lanes * self.rows * planes;
+        let planes = if planes > self.repeated_words() { planes } else { self.repeated_words() };
+        [self.lanes * table, self.lanes * window, planes]
     }
 
     /// Lays the syndrome, repeated end to end, out by segments.
@@ -73,16 +73,25 @@ impl Layout {
         let repeated = &mut spare[..self.repeated_words()];
         words::repeat(repeated, syndrome, self.r);
         let rows = &mut simd.vectors(table)[..self.table_rows()];
+        let offsets = self.offsets_in_word(simd).funnel_control();
         for (step, square) in rows.chunks_exact_mut(S::LANES).enumerate() {
             for (lane, vector) in square.iter_mut().enumerate() {
-                let start = lane * self.segment_bits;
-                let run = &repeated[start / 64 + step * S::LANES..][..=S::LANES];
-                *vector = simd
-                    .load(run)
-                    .funnel_right(simd.load(&run[1..]), simd.splat(start as u64 % 64));
+                *vector = simd.load(&repeated[lane * self.segment_bits / 64 + step * S::LANES..]);
             }
             Vector::transpose(square);
         }
+        for row in 0..rows.len() - 1 {
+            rows[row] = rows[row].funnel_right(rows[row + 1], offsets);
+        }
+    }
+
+    /// Where each lane's segment starts within a word.
+    #[inline(always)]
+    fn offsets_in_word<S: Simd>(&self, simd: S) -> S::Vector {
+        simd.gather(
+            #[inline(always)]
+            |lane| (lane * self.segment_bits) as u64 % 64,
+        )
     }
 
     /// Joins the rows at the start of `segments` into one string of bits, padding included.
@@ -96,13 +105,10 @@ impl Layout {
         rows[self.rows..steps * S::LANES].fill(simd.splat(0));
         joined.fill(0);
         let mut previous = simd.splat(0);
+        let offsets = (self.offsets_in_word(simd) ^ simd.splat(63)).funnel_control();
         for (step, square) in rows.chunks_exact_mut(S::LANES).take(steps).enumerate() {
             // Each lane moves up to its segment's place within a word.
             for row in square.iter_mut() {
-                let offsets = simd.gather(
-                    #[inline(always)]
-                    |lane| !(lane * self.segment_bits) as u64 % 64,
-                );
                 let (low, high) =
                     (previous.shift_right(1) | row.shift_left(63), row.shift_right(1));
                 previous = *row;

@@ -18,6 +18,7 @@ use velo_cpu::{Block, MAX_LANES, Scratch, Simd, dispatch};
 pub use schedule::{schedule, schedule_blocks};
 
 use crate::Ring;
+use adder::Tally;
 use layout::Layout;
 use schedule::Rotation;
 
@@ -27,20 +28,23 @@ pub const MAX_WEIGHT: usize = 255;
 /// The counters of one syndrome against one half of a key at a time.
 pub struct Counters<'a> {
     ring: Ring,
+    layout: Layout,
     /// The syndrome by segments, continued for as far as a rotation reaches.
     table: &'a mut [u64],
     /// The rows that a group's rotations read, and then a buffer for results.
     window: &'a mut [u64],
-    cells: &'a mut [u64],
+    planes: &'a mut [u64],
+    tally: Tally,
 }
 
 impl<'a> Counters<'a> {
-    /// The scratch of [`Counters::new`].
-    pub const fn blocks(r: usize) -> usize {
+    /// The scratch for counting up to `weight` indices.
+    pub const fn blocks(r: usize, weight: usize) -> usize {
         let (mut most, mut lanes) = (0, 1);
         while lanes <= MAX_LANES {
-            let [table, window, cells] = Layout::new(r, lanes).buffer_words();
-            let blocks = Block::count(table) + Block::count(window) + Block::count(cells);
+            let [table, window, planes] =
+                Layout::new(r, lanes).buffer_words(Tally::planes_for(weight));
+            let blocks = Block::count(table) + Block::count(window) + Block::count(planes);
             most = if blocks > most { blocks } else { most };
             lanes *= 2;
         }
@@ -50,9 +54,11 @@ impl<'a> Counters<'a> {
     /// Prepares to count the ones of `syndrome`.
     pub fn new(ring: Ring, syndrome: &[u64], mut scratch: Scratch<'a>) -> Self {
         let layout = Layout::of(ring);
-        let [table, window, cells] = layout.buffer_words().map(|words| scratch.take(words));
-        dispatch!(ring.backend(), |simd| layout.fill_table(simd, table, syndrome, cells));
-        Self { ring, table, window, cells }
+        let [table, window, _] = layout.buffer_words(0);
+        let (table, window, planes) =
+            (scratch.take(table), scratch.take(window), scratch.take_rest());
+        dispatch!(ring.backend(), |simd| layout.fill_table(simd, table, syndrome, planes));
+        Self { ring, layout, table, window, planes, tally: Tally::EMPTY }
     }
 
     /// Takes all r counters for the indices in a [`schedule()`] that was made for this ring and
@@ -62,37 +68,37 @@ impl<'a> Counters<'a> {
         dispatch!(self.ring.backend(), |simd| self.count_on(simd, schedule));
     }
 
-    /// Sets `positions` to the element with ones where the counter is at least `threshold`,
-    /// which is secret and below 2^32.
+    /// Sets `positions` to the element with ones where the counter is at least the secret `threshold`.
     pub fn at_least(&mut self, positions: &mut [u64], threshold: u64) {
-        let layout = Layout::of(self.ring);
         dispatch!(self.ring.backend(), |simd| {
-            let cells = adder::cells(simd, self.cells, layout.rows);
-            adder::compare(simd, simd.vectors(self.window), cells, threshold);
-            layout.join_segments(simd, positions, self.window);
+            let reached = &mut simd.vectors(self.window)[..self.layout.rows];
+            adder::compare(simd, reached, &self.tally, simd.vectors(self.planes), threshold);
+            self.layout.join_segments(simd, positions, self.window);
         });
         self.ring.clear_padding(positions);
     }
 
     #[inline(always)]
     fn count_on<S: Simd>(&mut self, simd: S, schedule: &[u32]) {
-        let layout = Layout::of(self.ring);
-        let table = simd.vectors(self.table);
-        let window = &mut simd.vectors(self.window)[..layout.window_rows()];
-        let cells = adder::cells(simd, self.cells, layout.rows);
-        adder::clear(simd, cells);
-        for group in schedule::groups(schedule.len(), layout.buckets) {
+        let Layout { rows, buckets, overhang, .. } = self.layout;
+        let (table, window, planes) =
+            (simd.vectors(self.table), simd.vectors(self.window), simd.vectors(self.planes));
+        self.tally = Tally::EMPTY;
+        for group in schedule::groups(schedule.len(), buckets) {
             let bucket = Rotation::unpack(schedule[group.start]).bucket;
-            rotation::select_window(simd, window, table, bucket, layout.buckets);
-            for added in group {
-                let shifter = rotation::Shifter::new(
-                    simd,
-                    Rotation::unpack(schedule[added]),
-                    layout.overhang,
-                );
-                adder::add_rotation(simd, cells, window, &shifter, added);
+            rotation::select_window(
+                simd,
+                window,
+                self.layout.window_rows(),
+                table,
+                bucket,
+                buckets,
+            );
+            for &packed in &schedule[group] {
+                let shifter = rotation::Shifter::new(simd, Rotation::unpack(packed), overhang);
+                adder::add_rotation(&mut self.tally, planes, rows, window, shifter);
             }
         }
-        adder::finish(simd, cells, schedule.len());
+        adder::finish(&mut self.tally, planes, rows);
     }
 }

@@ -1,10 +1,12 @@
 //! Barrel shifters over rows: a coarse one for each group, and a fine one for each index.
 //!
-//! Both choose among a few rows that are four steps apart as they load them, and then take the
-//! last two bits of the distance from a window that slides through registers.
+//! The fine one chooses among rows that are four apart as it loads them, takes two more bits of the
+//! distance from rows kept in registers, shifts by up to 63 bits, and permutes the lanes.
+
+use core::cell::Cell;
 
 use velo_cpu::ct::Mask;
-use velo_cpu::{Simd, Vector, enter, inlined};
+use velo_cpu::{Simd, Vector, inlined, unrolled};
 
 use super::schedule::Rotation;
 
@@ -20,85 +22,72 @@ pub const fn bucket_of_row(row: u64) -> u64 {
     (row * const { (1_u64 << 24).div_ceil(BUCKET_ROWS as u64) }) >> 24
 }
 
-/// Delays a stream of rows so as to skip the first 0 to 3 of them. The fourth `push` returns the
-/// first row of the result.
-struct Barrel<V> {
-    skip_two: V,
-    skip_one: V,
-    inputs: [V; 2],
-    between: V,
+/// The step, in buckets, of the coarse shifter's first stage. Each later one is a quarter of it.
+#[inline(always)]
+pub const fn widest_step(buckets: usize) -> usize {
+    let mut step = 1;
+    while buckets > 7 * step {
+        step *= 4;
+    }
+    step
 }
 
-impl<V: Vector> Barrel<V> {
-    #[inline(always)]
-    fn new(skip_two: V, skip_one: V, first_rows: [V; 3]) -> Self {
-        let between = skip_two.select(first_rows[2], first_rows[0]);
-        Self { skip_two, skip_one, inputs: [first_rows[1], first_rows[2]], between }
-    }
-
-    #[inline(always)]
-    fn push(&mut self, row: V) -> V {
-        let between = self.skip_two.select(row, self.inputs[0]);
-        let output = self.skip_one.select(between, self.between);
-        (self.inputs, self.between) = ([self.inputs[1], row], between);
-        output
-    }
+/// The rows that a stage with this step writes.
+pub const fn stage_rows(window_rows: usize, step: usize) -> usize {
+    window_rows + (step - 1) * BUCKET_ROWS
 }
 
-/// Copies the rows of `table` from `BUCKET_ROWS * bucket` on into `window`, for a secret bucket.
+/// Copies the `window_rows` rows of `table` from `BUCKET_ROWS * bucket` on to the start of
+/// `window`, one digit of the secret bucket at a time: the first is below 7, and the others below 4.
+#[inline(always)]
 pub fn select_window<S: Simd>(
     simd: S,
     window: &mut [S::Vector],
-    table: &[S::Vector],
+    window_rows: usize,
+    table: &mut [S::Vector],
     bucket: u64,
     buckets: usize,
 ) {
-    // With a constant number of choices, their masks stay in registers.
-    enter!(
-        simd,
-        match buckets.div_ceil(4) {
-            1 => select_window_among(simd, window, table, bucket, 1),
-            2 => select_window_among(simd, window, table, bucket, 2),
-            3 => select_window_among(simd, window, table, bucket, 3),
-            4 => select_window_among(simd, window, table, bucket, 4),
-            choices => select_window_among(simd, window, table, bucket, choices),
+    let window = Cell::from_mut(window).as_slice_of_cells();
+    let mut source = Cell::from_mut(table).as_slice_of_cells();
+    let mut step = widest_step(buckets);
+    let mut choices = (buckets + step - 1) >> step.ilog2();
+    while step > 0 {
+        let (target, digit) = (&window[..stage_rows(window_rows, step)], bucket >> step.ilog2());
+        let mut masks = [simd.splat(0); 3];
+        for (bit, mask) in masks.iter_mut().enumerate() {
+            *mask = simd.splat(Mask::bit(digit, bit as u32).word());
         }
-    );
+        unrolled!(CHOICES in 1 2 3 4 5 6 7, if choices == CHOICES {
+            choose_rows::<_, CHOICES>(target, source, step * BUCKET_ROWS, masks);
+        });
+        (source, step, choices) = (window, step / 4, 4);
+    }
 }
 
+/// A tree of selections, by the bits of the digit.
 #[inline(always)]
-fn select_window_among<S: Simd>(
-    simd: S,
-    window: &mut [S::Vector],
-    table: &[S::Vector],
-    bucket: u64,
-    choices: usize,
+fn choose_rows<V: Vector, const CHOICES: usize>(
+    target: &[Cell<V>],
+    source: &[Cell<V>],
+    stride: usize,
+    masks: [V; 3],
 ) {
-    let (skip_two, skip_one) =
-        (simd.splat(Mask::bit(bucket, 1).word()), simd.splat(Mask::bit(bucket, 0).word()));
-    let bucket = simd.splat(bucket);
-    let span = 4 * BUCKET_ROWS * (choices - 1) + 1;
-    let choose = inlined(
-        #[inline(always)]
-        |row: usize| {
-            let rows = &table[row..][..span];
-            let mut chosen = rows[0];
-            for choice in 1..choices {
-                let further = simd.splat(4 * choice as u64 - 1).less_than(bucket);
-                chosen = further.select(rows[4 * BUCKET_ROWS * choice], chosen);
-            }
-            chosen
-        },
-    );
-    for column in 0..BUCKET_ROWS {
-        let first_rows =
-            [choose(column), choose(column + BUCKET_ROWS), choose(column + 2 * BUCKET_ROWS)];
-        let mut barrel = Barrel::new(skip_two, skip_one, first_rows);
-        let mut row = column;
-        while row < window.len() {
-            window[row] = barrel.push(choose(row + 3 * BUCKET_ROWS));
-            row += BUCKET_ROWS;
+    let mut choices = [source; CHOICES];
+    for (i, choice) in choices.iter_mut().enumerate() {
+        *choice = &source[i * stride..][..target.len()];
+    }
+    for (row, target) in target.iter().enumerate() {
+        let mut chosen = [choices[0][row].get(); CHOICES];
+        for i in 1..CHOICES {
+            chosen[i] = choices[i][row].get();
         }
+        for (bit, mask) in masks.iter().enumerate() {
+            for i in (1 << bit..CHOICES).step_by(2 << bit) {
+                chosen[i - (1 << bit)] = mask.select(chosen[i], chosen[i - (1 << bit)]);
+            }
+        }
+        target.set(chosen[0]);
     }
 }
 
@@ -108,7 +97,7 @@ pub struct Shifter<V> {
     skip_fours: [V; FINE_CHOICES - 1],
     skip_two: V,
     skip_one: V,
-    bits: V,
+    bits: [V; 2],
     lanes: V,
 }
 
@@ -126,47 +115,78 @@ impl<V: Vector> Shifter<V> {
             skip_fours,
             skip_two: (offsets & simd.splat(128)).equals(simd.splat(128)),
             skip_one: (offsets & simd.splat(64)).equals(simd.splat(64)),
-            bits: offsets & simd.splat(63),
+            bits: (offsets & simd.splat(63)).funnel_control(),
             lanes: (lanes.plus(segments) & simd.splat(S::LANES as u64 - 1)).permutation(),
         }
     }
 
-    /// Hands each row of the rotation to `sink`, with its cell.
+    /// Replaces each row of `planes` by what `sink` makes of it and that row of the rotation.
     #[inline(always)]
-    pub fn rotate<C>(&self, window: &[V], cells: &mut [C], mut sink: impl FnMut(&mut C, V)) {
-        let window = &window[..cells.len() + REACH_ROWS];
-        let start = &window[..REACH_ROWS];
-        let first_rows = [self.choose(start), self.choose(&start[1..]), self.choose(&start[2..])];
-        let mut barrel = Barrel::new(self.skip_two, self.skip_one, first_rows);
-        let mut low = barrel.push(self.choose(&start[3..]));
+    pub fn rotate<const N: usize>(
+        self,
+        window: &[V],
+        mut planes: [&mut [V]; N],
+        sink: impl Fn([V; N], V) -> [V; N],
+    ) {
+        let rows = planes[0].len();
+        let mut choices = [window; FINE_CHOICES];
+        for (i, choice) in choices.iter_mut().enumerate() {
+            *choice = &window[4 * i..];
+        }
+        let first_rows = [
+            self.choose(&choices, 0),
+            self.choose(&choices, 1),
+            self.choose(&choices, 2),
+            self.choose(&choices, 3),
+        ];
+        // With all lengths visibly equal, the loop needs no bounds check.
+        for choice in &mut choices {
+            *choice = &choice[4..][..rows];
+        }
+        for plane in &mut planes {
+            *plane = &mut core::mem::take(plane)[..rows];
+        }
+
+        // Each stage keeps the rows that it must look back on: two, then one, then one.
+        let [first, second, mut older, mut newer] = first_rows;
+        let mut between = self.skip_two.select(newer, second);
+        let mut low = self.skip_one.select(between, self.skip_two.select(older, first));
         let mut step = inlined(
             #[inline(always)]
-            |cell: &mut C, rows: &[V]| {
-                let high = barrel.push(self.choose(rows));
-                sink(cell, low.funnel_right(high, self.bits).permute(self.lanes));
-                low = high;
+            |row: usize| {
+                let chosen = self.choose(&choices, row);
+                let skipped = self.skip_two.select(chosen, older);
+                let high = self.skip_one.select(skipped, between);
+                let rotated = low.funnel_right(high, self.bits).permute(self.lanes);
+                (older, newer, between, low) = (newer, chosen, skipped, high);
+
+                let mut values = [rotated; N];
+                for (value, plane) in values.iter_mut().zip(&planes) {
+                    *value = plane[row];
+                }
+                for (plane, &value) in planes.iter_mut().zip(&sink(values, rotated)) {
+                    plane[row] = value;
+                }
             },
         );
 
-        // Two rows a turn bring the delay lines back to their registers without a copy.
-        let (pairs, last) = cells.as_chunks_mut::<2>();
-        let mut ahead = &window[4..];
-        for [first, second] in pairs {
-            let rows = &ahead[..REACH_ROWS - 2];
-            step(first, rows);
-            step(second, &rows[1..]);
-            ahead = &ahead[2..];
+        // Two rows a turn bring the kept rows back to their registers without a copy.
+        let mut row = 1;
+        while row < rows {
+            step(row - 1);
+            step(row);
+            row += 2;
         }
-        if let [last] = last {
-            step(last, ahead);
+        if row == rows {
+            step(row - 1);
         }
     }
 
     #[inline(always)]
-    fn choose(&self, rows: &[V]) -> V {
-        let mut chosen = rows[0];
-        for (i, skip) in self.skip_fours.iter().enumerate() {
-            chosen = skip.select(rows[4 * (i + 1)], chosen);
+    fn choose(&self, choices: &[&[V]; FINE_CHOICES], row: usize) -> V {
+        let mut chosen = choices[0][row];
+        for (skip, choice) in self.skip_fours.iter().zip(&choices[1..]) {
+            chosen = skip.select(choice[row], chosen);
         }
         chosen
     }
