@@ -41,6 +41,14 @@ pub fn recognise(bytes: &[u8]) -> std::result::Result<Recognised, String> {
     input::recognise(bytes, input::Expected::default())
 }
 
+/// Parses a command line without running it.
+///
+/// # Errors
+/// The usage message.
+pub fn parse_only<'a>(words: impl Iterator<Item = &'a str>) -> std::result::Result<(), String> {
+    Cli::try_parse_from(words).map(drop).map_err(|usage| usage.to_string())
+}
+
 fn dispatch(cli: Cli) -> Result {
     if let Some(name) = &cli.backend {
         select_backend(name)?;

@@ -1,0 +1,38 @@
+# Fuzzes each parser: [SECONDS [TARGET...]], 15 seconds each by default.
+need_debian g++
+seconds=${1:-15}
+targets=("${@:2}")
+[ ${#targets[@]} -gt 0 ] || mapfile -t targets < <(basename -s .rs fuzz/fuzz_targets/*.rs)
+
+# What `cargo fuzz` would pass, less AddressSanitizer, which needs nightly and has no unsafe code
+# to watch in a parser.
+flags="-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3"
+for feature in inline-8bit-counters pc-table trace-compares; do
+    flags+=" -Cllvm-args=-sanitizer-coverage-$feature"
+done
+RUSTFLAGS=$flags CARGO_TARGET_DIR=$BUILD/fuzz \
+    cargo build -q --locked --release --target $HOST --manifest-path fuzz/Cargo.toml "${targets[@]/#/--bin=}"
+
+velo=$(executables build -q --release -p velo-cli)
+keys=$TEMPORARY/keys
+mkdir "$keys"
+cp crates/velo-cli/tests/data/* "$keys"
+for format in raw der hex; do
+    for layout in seed compact long; do
+        "$velo" keygen --format $format --layout $layout \
+            --public-key "$keys/$format-$layout.public" --secret-key "$keys/$format-$layout.secret" 2>/dev/null
+    done
+done
+
+for target in "${targets[@]}"; do
+    case $target in
+        key_import | cli_input) seeds=$keys ;;
+        lab_results) seeds=crates/velo-lab/tests/data ;;
+        *) seeds=fuzz/seeds/$target ;;
+    esac
+    mkdir -p "fuzz/corpus/$target" "fuzz/artifacts/$target"
+    "$BUILD/fuzz/$HOST/release/$target" -max_total_time="$seconds" -timeout=60 \
+        -artifact_prefix="fuzz/artifacts/$target/" "fuzz/corpus/$target" "$seeds" >"$TEMPORARY/log" 2>&1 ||
+        { tail -n 40 "$TEMPORARY/log"; fail "$target found a fault"; }
+    echo "$target: $(tail -n 1 "$TEMPORARY/log")"
+done

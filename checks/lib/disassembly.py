@@ -1,0 +1,179 @@
+"""Scans an objdump listing of the taint harness: disassembly.py LISTING SCAN...
+
+Each scan must find the fault planted in the harness, so it cannot pass by seeing nothing.
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+PLANTED = "taint::planted_leak"
+OURS = re.compile(r"velo_(cpu|ring|kem)::|^taint::")
+# These never return, and are reached only through a failed check on public lengths.
+ABORTS = re.compile(r"panic|_fail|handle_(alloc_)?error|capacity_overflow|_Unwind_Resume")
+DIVISION_OR_FLOAT = re.compile(
+    r"i?div[bwlq]?|[su]div.*|v?(div|mul|add|sub|sqrt)[sp][sd]|v?cvt.*|f(div|mul|add|sub|sqrt|cvt).*"
+    r"|v(div|mul|add|sub|sqrt)\.f.*"
+)
+CALL = re.compile(r"(call|blr?) ")
+DIVISION_ROUTINE = re.compile(r"__(aeabi_)?u?[il]?(div|mod)")
+
+# For each back end's entry function, the instructions that each kernel's inner loop must contain.
+PRODUCT, COUNTERS = "lanes::multiply_down_to", "Counters>::count"
+SCATTER, KECCAK, SCALAR_KECCAK = "sparse::scatter", "permute_lanes", "permute_scalar"
+AVX2 = {
+    COUNTERS: ["vpsrlvq.*ymm", "vblendvpd.*ymm", "vperm(d|ps).*ymm"],
+    SCATTER: ["vpshufb.*ymm"],
+    KECCAK: ["vpandn.*ymm"],
+    SCALAR_KECCAK: ["rorx", "andn"],
+}
+AVX512 = {
+    SCATTER: ["vpshufb.*zmm"],
+    KECCAK: ["vpternlog.*zmm", "vprolq.*zmm"],
+    SCALAR_KECCAK: ["rorx", "andn"],
+}
+WIDE_COUNTERS = ["vpternlog.*zmm", "vperm(q|pd).*zmm"]
+NEON = {PRODUCT: ["pmull2"], COUNTERS: ["ushl", "tbl"], SCATTER: ["tbl"]}
+KERNELS = {
+    "x86-kernels": {
+        "enter_pclmul": {PRODUCT: ["pclmul"], COUNTERS: ["pshufb"], SCATTER: ["pshufb"]},
+        "enter_avx2": AVX2 | {PRODUCT: ["vpclmul.*xmm"]},
+        "enter_avx2_vpclmul": AVX2 | {PRODUCT: ["vpclmul.*ymm"]},
+        "enter_avx512": AVX512 | {PRODUCT: ["vpclmul.*xmm"], COUNTERS: [*WIDE_COUNTERS, "vprorvq"]},
+        "enter_avx512_vpclmul": AVX512
+        | {PRODUCT: ["vpclmul.*zmm"], COUNTERS: [*WIDE_COUNTERS, "vpshrdvq"]},
+    },
+    "arm-kernels": {"enter_neon": NEON, "enter_neon_sha3": NEON | {KECCAK: ["eor3", "bcax"]}},
+}
+
+
+@dataclass
+class Instruction:
+    address: int
+    text: str
+    # Where it branches or calls to, if the listing says.
+    target: int | None
+
+
+@dataclass
+class Function:
+    name: str
+    instructions: list[Instruction] = field(default_factory=list)
+    callees: set[int] = field(default_factory=set)
+
+    def inner_loop(self, address: int) -> list[Instruction]:
+        """The shortest loop around an address, or the whole function."""
+        start, end = self.instructions[0].address, self.instructions[-1].address
+        for branch in self.instructions:
+            target = branch.target
+            if target is None or CALL.match(branch.text):
+                continue
+            encloses = self.instructions[0].address <= target <= address <= branch.address
+            if encloses and branch.address - target < end - start:
+                start, end = target, branch.address
+        return [found for found in self.instructions if start <= found.address <= end]
+
+
+def read_functions(listing: str) -> dict[int, Function]:
+    functions: dict[int, Function] = {}
+    relocations = re.findall(r"^(\w+) R_\w+_RELATIVE +\*ABS\*\+0x(\w+)$", listing, re.MULTILINE)
+    pointers = {int(slot, 16): int(target, 16) for slot, target in relocations}
+    current = Function("")
+    for line in listing.splitlines():
+        if header := re.fullmatch(r"(\w+) <(.*)>:", line):
+            name = re.sub(r"\[\w{8,}\]", "", header[2])
+            current = functions[int(header[1], 16)] = Function(name)
+        elif parts := re.match(r" *(\w+):\t(.*)", line):
+            text, target = parts[2].replace("\t", " "), None
+            if named := re.search(r"\b([0-9a-f]+) <", text):
+                target = pointers.get(int(named[1], 16), int(named[1], 16))
+            current.instructions.append(Instruction(int(parts[1], 16), text.split("<")[0], target))
+    aborts = {start for start, function in functions.items() if ABORTS.search(function.name)}
+    for function in functions.values():
+        function.instructions = [
+            found for found in function.instructions if found.target not in aborts
+        ]
+        targets = (found.target for found in function.instructions)
+        function.callees = {
+            target for target in targets if target is not None and target in functions
+        }
+    return functions
+
+
+def reachable(functions: dict[int, Function]) -> list[Function]:
+    """Velo's functions, and all that they call."""
+    pending = [start for start, function in functions.items() if OURS.search(function.name)]
+    seen = set(pending)
+    while pending:
+        new = functions[pending.pop()].callees - seen
+        seen |= new
+        pending += new
+    return [functions[start] for start in sorted(seen)]
+
+
+def divisions(functions: dict[int, Function]) -> Iterator[str]:
+    for function in reachable(functions):
+        if DIVISION_ROUTINE.match(function.name):
+            continue
+        for instruction in function.instructions:
+            if DIVISION_OR_FLOAT.fullmatch(instruction.text.split(" ")[0]):
+                yield f"{function.name}: {instruction.text}"
+        for callee in function.callees:
+            if DIVISION_ROUTINE.match(functions[callee].name):
+                yield f"{function.name}: calls {functions[callee].name}"
+
+
+def intrinsic_calls(functions: dict[int, Function]) -> Iterator[str]:
+    """An intrinsic becomes a call when the function around it lacks the target feature."""
+    for function in reachable(functions):
+        for name in (functions[callee].name for callee in function.callees):
+            if "core_arch" in name and "xgetbv" not in name:
+                yield f"{function.name}: calls {name}"
+
+
+def kernel_faults(functions: dict[int, Function], scan: str) -> Iterator[str]:
+    for entry, kernels in KERNELS[scan].items():
+        for kernel, expected in kernels.items():
+            pattern = re.compile(rf"::{entry}::<.*{kernel}\b")
+            copies = [function for function in functions.values() if pattern.search(function.name)]
+            if not copies:
+                yield f"{entry}: {kernel} is missing"
+            for function in copies:
+                for wanted in expected:
+                    uses = [
+                        found for found in function.instructions if re.match(wanted, found.text)
+                    ]
+                    if not uses:
+                        yield f"{function.name}: lacks {wanted}"
+                        continue
+                    loop = min((function.inner_loop(use.address) for use in uses[::8]), key=len)
+                    if any(CALL.match(found.text) for found in loop):
+                        yield f"{function.name}: the loop around {wanted} has a call"
+
+
+def without_planted(faults: list[str]) -> list[str]:
+    others = [fault for fault in faults if not fault.startswith(PLANTED)]
+    return others if len(others) < len(faults) else [*others, "the planted fault was missed"]
+
+
+def main() -> int:
+    functions = read_functions(Path(sys.argv[1]).read_text())
+    status = 0
+    for scan in sys.argv[2:]:
+        if scan == "divisions":
+            faults = without_planted(list(divisions(functions)))
+        else:
+            calls = list(intrinsic_calls(functions))
+            faults = without_planted(calls) if scan == "x86-kernels" else calls
+            faults += kernel_faults(functions, scan)
+        print(f"  {scan}: {len(faults)} faults in {len(reachable(functions))} functions")
+        for fault in faults:
+            print(f"    {fault}")
+            status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

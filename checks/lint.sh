@@ -1,0 +1,19 @@
+# Formatting, lints and documentation, with warnings denied.
+need_debian cmake libclang-dev g++ python3-venv
+[ -x "$TOOLS/python/bin/mypy" ] || {
+    python3 -m venv "$TOOLS/python"
+    "$TOOLS/python/bin/pip" -q --disable-pip-version-check install ruff mypy
+}
+
+cargo fmt --all --check
+cargo fmt --manifest-path fuzz/Cargo.toml --check
+cargo clippy -q --locked --workspace --all-targets --all-features -- -D warnings
+cargo clippy -q --locked -p velo-kem --no-default-features -- -D warnings
+need_rust_targets $ARM64
+cargo clippy -q --locked -p velo-kem --target $ARM64 -- -D warnings
+CARGO_TARGET_DIR=$BUILD cargo clippy -q --locked --manifest-path fuzz/Cargo.toml --all-targets -- -D warnings
+RUSTDOCFLAGS=-Dwarnings cargo doc -q --locked --no-deps -p velo-kem -p velo-lab
+
+"$TOOLS/python/bin/ruff" check --no-cache .
+"$TOOLS/python/bin/ruff" format --no-cache --check .
+"$TOOLS/python/bin/mypy" --strict --cache-dir=/dev/null checks/lib/*.py

@@ -1,0 +1,68 @@
+# No branch or address depends on a secret, on any back end, at optimisation levels 3 and s.
+# Arguments pick among the set-ups: valgrind, valgrind-arm, msan, msan-arm.
+
+# commands RUNNER REPORT BACKEND...: a script in which each back end must run clean, and the
+# planted leak must then be reported.
+commands() {
+    for backend in "${@:3}"; do
+        echo "$1 $backend"
+        echo "if $1 $backend leak >leak.log 2>&1; then echo 'the planted leak was missed'; exit 1; fi"
+        echo "grep -q '$2' leak.log || { cat leak.log; exit 1; }"
+        echo "echo 'taint: planted leak caught on $backend'"
+    done
+}
+
+here() { (cd "$TEMPORARY" && sh -e -c "$1"); }
+
+memcheck_report='depends on uninitialised value'
+msan_report='use-of-uninitialized-value'
+
+valgrind_x86() {
+    need_debian valgrind
+    for level in 3 s; do
+        harness=$(build_taint $HOST $level)
+        here "$(commands "valgrind -q --error-exitcode=1 $harness" "$memcheck_report" portable pclmul avx2)"
+    done
+}
+
+valgrind_arm() {
+    need_cross $ARM64
+    need_unpacked arm64 valgrind libc6 libc6-dbg libgcc-s1
+    local root=$TOOLS/arm64
+    local memcheck="env VALGRIND_LAUNCHER=$root/usr/bin/valgrind.bin VALGRIND_LIB=$root/usr/libexec/valgrind"
+    memcheck+=" qemu-aarch64 -cpu cortex-a53 -L $root $root/usr/libexec/valgrind/memcheck-arm64-linux"
+    memcheck+=" -q --error-exitcode=1 --extra-debuginfo-path=$root"
+    for level in 3 s; do
+        harness=$(build_taint $ARM64 $level)
+        here "$(commands "$memcheck $harness" "$memcheck_report" neon)"
+    done
+}
+
+# msan TARGET BACKEND...: sets `script` and `harnesses` for a guest.
+msan() {
+    script="export MSAN_OPTIONS=symbolize=0" harnesses=()
+    for level in 3 s; do
+        harness=$(build_taint "$1" $level msan)
+        harnesses+=("$harness")
+        script+=$'\n'$(commands "$harness" "$msan_report" "${@:2}")
+    done
+}
+
+[ $# -gt 0 ] || set -- valgrind valgrind-arm msan msan-arm
+for setup; do
+    echo "taint set-up: $setup"
+    case $setup in
+        valgrind) valgrind_x86 ;;
+        valgrind-arm) valgrind_arm ;;
+        msan)
+            msan $HOST avx2-vpclmul avx512 avx512-vpclmul
+            in_bochs corei7_icelake_u "$script" "${harnesses[@]}"
+            ;;
+        msan-arm)
+            need_cross $ARM64
+            msan $ARM64 neon-sha3
+            in_arm_machine "$script" "${harnesses[@]}"
+            ;;
+        *) fail "no set-up $setup" ;;
+    esac
+done

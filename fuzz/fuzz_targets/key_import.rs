@@ -1,0 +1,29 @@
+//! The library's readers of keys and ciphertexts. What they accept must be written back unchanged.
+
+#![no_main]
+
+use velo_kem::{BikeL1, BikeL3, BikeL5, Ciphertext, Layout, ParameterSet, PublicKey, SecretKey};
+
+fn import<P: ParameterSet>(bytes: &[u8]) {
+    if let Ok(key) = PublicKey::<P>::from_bytes(bytes) {
+        assert_eq!(key.as_bytes(), bytes);
+    }
+    if let Ok(key) = PublicKey::<P>::from_der(bytes) {
+        assert_eq!(key.to_der(), bytes);
+    }
+    if let Ok(key) = SecretKey::<P>::from_bytes(bytes) {
+        assert_eq!(*key.to_bytes(Layout::of_length::<P>(bytes.len()).unwrap()).unwrap(), *bytes);
+    }
+    if let Ok(key) = SecretKey::<P>::from_der(bytes) {
+        SecretKey::<P>::from_bytes(&key.to_bytes(Layout::Long).unwrap()).unwrap();
+    }
+    if let Ok(ciphertext) = Ciphertext::<P>::from_bytes(bytes) {
+        SecretKey::<P>::from_seed(&[0; 64]).decapsulate(&ciphertext);
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    import::<BikeL1>(bytes);
+    import::<BikeL3>(bytes);
+    import::<BikeL5>(bytes);
+});
