@@ -76,6 +76,8 @@ build_taint() {
     local flags="--cfg velo_taint -Csymbol-mangling-version=v0" features=()
     if [ "${3:-}" = msan ]; then
         flags+=" -Zsanitizer=memory -Cunsafe-allow-abi-mismatch=sanitizer -Cllvm-args=-msan-eager-checks=0"
+        # Vectorised, the sanitizer's own loads become gathers of a form that Bochs rejects.
+        flags+=" -Cno-vectorize-loops -Cno-vectorize-slp"
         features=(--features msan)
         local -x RUSTC_BOOTSTRAP=1
     fi

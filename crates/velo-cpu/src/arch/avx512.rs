@@ -153,6 +153,13 @@ impl<const VPCLMUL: bool> Vector for Zmm<VPCLMUL> {
     }
 
     #[inline(always)]
+    fn full_add(self, b: Self, c: Self) -> (Self, Self) {
+        // Three instructions. LLVM makes four of the usual form.
+        let half = self ^ b;
+        (half ^ c, half.select(c, b))
+    }
+
+    #[inline(always)]
     fn funnel_control(self) -> [Self; 2] {
         [self, Self(intrinsics!(_mm512_srlv_epi64(_mm512_set1_epi8(-1), self.0)))]
     }

@@ -10,6 +10,8 @@ use super::{Key, Parameters, max};
 const ITERATIONS: usize = 5;
 /// How far below the threshold a counter is gray.
 const GRAY_MARGIN: u64 = 3;
+/// Two products together are faster, but need more scratch than a small stack has beside a key.
+const JOINT_PRODUCTS: usize = if cfg!(feature = "alloc") { 2 } else { 1 };
 
 /// T(S) = max(floor(a S + b), (d + 1) / 2) in fixed point, since S is secret and may not be divided.
 pub struct Threshold {
@@ -40,8 +42,10 @@ impl Threshold {
 /// The scratch of [`black_gray_flip`].
 pub const fn blocks(parameters: &Parameters) -> usize {
     let Parameters { r, d, .. } = *parameters;
-    let step =
-        max(Counters::blocks(r, d), max(Ring::mul_blocks(r, 2), counters::schedule_blocks(r, d)));
+    let step = max(
+        Counters::blocks(r, d),
+        max(Ring::mul_blocks(r, JOINT_PRODUCTS), counters::schedule_blocks(r, d)),
+    );
     3 * parameters.element_blocks() + step
 }
 
@@ -115,7 +119,10 @@ impl Decoder<'_> {
     fn update_residual(&mut self, syndrome: &[u64]) {
         self.residual.copy_from_slice(syndrome);
         let ([h0, h1], [e0, e1]) = (self.key.halves, &self.estimate);
-        self.ring.mul_add(self.residual, [[h0, e0], [h1, e1]], self.scratch.lend());
+        let terms: [[&[u64]; 2]; 2] = [[h0, e0], [h1, e1]];
+        for &joint in terms.as_chunks::<JOINT_PRODUCTS>().0 {
+            self.ring.mul_add(self.residual, joint, self.scratch.lend());
+        }
     }
 
     fn flip(&mut self, step: Step) {
