@@ -51,12 +51,11 @@ pub trait Storage {
     fn guarded(operation: Operation, work: &mut dyn FnMut(Scratch<'_>));
 }
 
-/// Scratch is on the stack, unless it is large and there is a heap: threads may have only 128 KiB.
+/// Scratch is on the heap where there is one, since threads may have small stacks.
 fn guarded_with<const BLOCKS: usize>(work: &mut dyn FnMut(Scratch<'_>)) {
     #[cfg(feature = "alloc")]
-    if BLOCKS * size_of::<velo_cpu::Block>() > 48 * 1024 {
-        return velo_cpu::guarded(&mut alloc::vec![velo_cpu::Block::ZERO; BLOCKS], work);
-    }
+    velo_cpu::guarded(&mut alloc::vec![velo_cpu::Block::ZERO; BLOCKS], work);
+    #[cfg(not(feature = "alloc"))]
     velo_cpu::guarded_on_stack::<BLOCKS>(work);
 }
 

@@ -37,7 +37,10 @@ pub(crate) struct Secret<T: Blank>(
 
 impl<T: Blank> Secret<T> {
     pub(crate) fn blank() -> Self {
-        Self(T::BLANK.into())
+        #[cfg(feature = "alloc")]
+        return Self(Box::new(T::BLANK));
+        #[cfg(not(feature = "alloc"))]
+        Self(T::BLANK)
     }
 }
 

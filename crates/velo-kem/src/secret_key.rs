@@ -44,6 +44,7 @@ impl<P: ParameterSet> Blank for Parts<P> {
     };
 }
 
+// A constructor builds the key in its own frame. Inlined, that copy would stay on the caller's stack.
 impl<P: ParameterSet> SecretKey<P> {
     /// Makes a key with randomness from the operating system.
     ///
@@ -55,14 +56,18 @@ impl<P: ParameterSet> SecretKey<P> {
     }
 
     /// Makes a key with 64 bytes from `rng`.
+    #[inline(never)]
     pub fn generate_with_rng<R: CryptoRng + ?Sized>(rng: &mut R) -> Self {
-        let Ok(key) = Self::generate_seed::<Infallible>(|seed| rng.try_fill_bytes(seed));
+        let mut key = Self::blank(true);
+        let Ok(()) = key.fill_from::<Infallible>(|seed| rng.try_fill_bytes(seed));
         key
     }
 
     /// The key that a seed stands for. The seed must be uniformly random, and is as secret as the key.
+    #[inline(never)]
     pub fn from_seed(seed: &[u8; 64]) -> Self {
-        let Ok(key) = Self::generate_seed(crate::hazmat::copy_of(seed));
+        let mut key = Self::blank(true);
+        let Ok(()) = key.fill_from(crate::hazmat::copy_of(seed));
         key
     }
 
@@ -139,19 +144,25 @@ impl<P: ParameterSet> SecretKey<P> {
     }
 
     /// Makes the key of the seed that `draw` writes, which stays inside the guard.
+    #[cfg(any(feature = "getrandom", feature = "kem"))]
+    #[inline(never)]
     pub(crate) fn generate_seed<E>(
-        mut draw: impl FnMut(&mut [u8]) -> Result<(), E>,
+        draw: impl FnMut(&mut [u8]) -> Result<(), E>,
     ) -> Result<Self, E> {
         let mut key = Self::blank(true);
+        key.fill_from(draw).map(|()| key)
+    }
+
+    fn fill_from<E>(&mut self, mut draw: impl FnMut(&mut [u8]) -> Result<(), E>) -> Result<(), E> {
         let mut drawn = Ok(());
         P::guarded(Operation::MakeKey, &mut |scratch| {
-            let view = key.view_mut();
+            let view = self.view_mut();
             drawn = draw(view.seed);
             if drawn.is_ok() {
                 bike::generate(P::PARAMETERS, &mut [view], scratch);
             }
         });
-        drawn.map(|()| key)
+        drawn
     }
 
     pub(crate) fn blank(has_seed: bool) -> Self {

@@ -115,9 +115,10 @@ impl Ring {
 
     /// The scratch of [`Ring::invert`].
     pub const fn invert_blocks(r: usize) -> usize {
+        let (product, power) = (Self::mul_symmetric_blocks(r), Self::k_square_blocks(r));
+        let chain = 2 * element_blocks(r) + if product > power { product } else { power };
         let full = Self::mul_blocks(r, 1);
-        let half = 2 * element_blocks(r) + Self::mul_symmetric_blocks(r) + Self::k_square_blocks(r);
-        2 * element_blocks(r) + if full > half { full } else { half }
+        2 * element_blocks(r) + if full > chain { full } else { chain }
     }
 
     fn complement(self, element: &mut [u64]) {

@@ -65,7 +65,8 @@ pub fn select_window<S: Simd>(
     }
 }
 
-/// A tree of selections, by the bits of the digit.
+/// A tree of selections, by the bits of the digit. It is one expression because LLVM turns a
+/// selection into an array into a store under the secret mask.
 #[inline(always)]
 fn choose_rows<V: Vector, const CHOICES: usize>(
     target: &[Cell<V>],
@@ -78,16 +79,24 @@ fn choose_rows<V: Vector, const CHOICES: usize>(
         *choice = &source[i * stride..][..target.len()];
     }
     for (row, target) in target.iter().enumerate() {
-        let mut chosen = [choices[0][row].get(); CHOICES];
-        for i in 1..CHOICES {
-            chosen[i] = choices[i][row].get();
-        }
-        for (bit, mask) in masks.iter().enumerate() {
-            for i in (1 << bit..CHOICES).step_by(2 << bit) {
-                chosen[i - (1 << bit)] = mask.select(chosen[i], chosen[i - (1 << bit)]);
-            }
-        }
-        target.set(chosen[0]);
+        let of_two = inlined(
+            #[inline(always)]
+            |i: usize| {
+                let first = choices[i][row].get();
+                if i + 1 < CHOICES {
+                    masks[0].select(choices[i + 1][row].get(), first)
+                } else {
+                    first
+                }
+            },
+        );
+        let of_four = inlined(
+            #[inline(always)]
+            |i: usize| {
+                if i + 2 < CHOICES { masks[1].select(of_two(i + 2), of_two(i)) } else { of_two(i) }
+            },
+        );
+        target.set(if 4 < CHOICES { masks[2].select(of_four(4), of_four(0)) } else { of_four(0) });
     }
 }
 
