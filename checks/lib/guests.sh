@@ -46,13 +46,15 @@ in_bochs() {
         "cryptomgr.notests nopku clearcpuid=pku,xsaves,xsavec,fsrm" >"$disc/isolinux.cfg"
     xorriso -as mkisofs -quiet -o "$TEMPORARY/disc.iso" -b isolinux.bin -no-emul-boot \
         -boot-load-size 4 -boot-info-table "$disc" 2>/dev/null
+    # Nothing reads the screen's terminal, and Bochs blocks once it is full. So the speed display
+    # is off, and the terminal is a VT100, whose cursor Bochs cannot blink.
     cat >"$TEMPORARY/bochsrc" <<END
 cpu: model=$1, ips=200000000, reset_on_triple_fault=0
 megs: 512
 boot: cdrom
 ata0-master: type=cdrom, path=$TEMPORARY/disc.iso, status=inserted
 com1: enabled=1, mode=file, dev=$TEMPORARY/console
-display_library: term
+display_library: term, options="hideIPS"
 sound: driver=dummy
 speaker: enabled=0
 clock: sync=none
@@ -62,7 +64,7 @@ END
     # Debian's Bochs starts in its debugger, and reports a power-off as a failure.
     printf 'continue\nquit\n' >"$TEMPORARY/debugger"
     : >"$TEMPORARY/console"
-    TERM=xterm timeout -s KILL 3600 bochs -f "$TEMPORARY/bochsrc" -rc "$TEMPORARY/debugger" \
+    TERM=vt100 timeout -s KILL 3600 bochs -f "$TEMPORARY/bochsrc" -rc "$TEMPORARY/debugger" \
         </dev/null >/dev/null 2>&1 || true
     report_guest
 }
