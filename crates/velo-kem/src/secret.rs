@@ -74,6 +74,14 @@ impl SharedSecret {
         Self(Secret::blank())
     }
 
+    /// For `velo-hybrid`, which calls it under the guard. Not stable.
+    #[doc(hidden)]
+    pub fn copy_of(bytes: &[u8; 32]) -> Self {
+        let mut secret = Self::blank();
+        *secret.0 = *bytes;
+        secret
+    }
+
     /// The secret itself. Copies of it are the caller's to wipe.
     pub fn as_bytes(&self) -> &[u8; 32] {
         &self.0
