@@ -1,5 +1,5 @@
 # Formatting, lints and documentation, with warnings denied.
-need_debian cmake libclang-dev g++ python3-venv libntl-dev libssl-dev
+need_debian cmake libclang-dev g++ python3-venv libntl-dev libssl-dev pkg-config
 exclusively rustup -q component add clippy rustfmt
 [ -x "$TOOLS/python/bin/mypy" ] || {
     python3 -m venv "$TOOLS/python"

@@ -1,5 +1,5 @@
 # Every crate that ships builds with the oldest Rust that Cargo.toml allows.
-need_debian gcc libc6-dev python3
+need_debian gcc libc6-dev python3 libssl-dev pkg-config
 oldest=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 exclusively rustup -q toolchain install "$oldest" --profile minimal --no-self-update
 export RUSTUP_TOOLCHAIN=$oldest CARGO_TARGET_DIR=$BUILD/msrv

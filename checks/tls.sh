@@ -2,15 +2,13 @@
 need_debian gcc libc6-dev openssl
 source checks/lib/manual.sh
 
-# rustls turns on features of `zeroize`, so no other build can be reused. Unoptimised is cheapest.
-export CARGO_TARGET_DIR=$BUILD/tls
-cargo test -q --locked -p velo-rustls --config=profile.dev.package.{velo-cpu,velo-ring,velo-kem}.opt-level=0
+test_rustls
 
 cd "$TEMPORARY"
 run_example tls "Try it" 1 2>/dev/null
 
 # The manual's commands, on a free port, with the programs that were just built.
-cargo() { exec "$CARGO_TARGET_DIR/debug/examples/$5" "${@:7}"; }
+cargo() { exec "$RUSTLS_EXAMPLES/$5" "${@:7}"; }
 server=$(example tls "Try it" sh 2)
 clients=$(example tls "Try it" sh 3)
 eval "${server/:4433/:0}" >server.log 2>&1 &
@@ -26,7 +24,7 @@ while read -r command; do
     (eval "${command/:4433/:$port}") </dev/null
 done <<<"$clients" | diff - <(example tls "Try it" text)
 
-client() { "$CARGO_TARGET_DIR/debug/examples/client" "localhost:$port" cert.pem "$@"; }
+client() { "$RUSTLS_EXAMPLES/client" "localhost:$port" cert.pem "$@"; }
 for group in {x25519,p256}_bikel1 {p384,x448}_bikel3 p521_bikel5 bikel{1,3,5}; do
     expect "the server says: hello over $group" client "$group"
 done

@@ -40,5 +40,8 @@ jobs:
         run: |
           echo "::warning::The tests that read the peers' vectors are SKIPPED, because the variable VELO_SHARED_URL is not set. See CONTRIBUTING.md."
           echo VELO_SHARED_OPTIONAL=1 >>"$GITHUB_ENV"
+      - name: Install micromamba, for the newer versions of OpenSSL
+        if: inputs.full
+        uses: mamba-org/setup-micromamba@v2
       - run: git config --global --add safe.directory '*'
       - run: .ci/run ${{ inputs.full && 'full' || '' }}

@@ -79,6 +79,14 @@ executables() {
     cargo "$@" --locked --message-format=json-render-diagnostics | sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
 }
 
+# test_rustls [ARGUMENT...]: `cargo test` for velo-rustls, which also builds its examples.
+# rustls turns on features of `zeroize`, so no other build can be reused. Unoptimised is cheapest.
+test_rustls() {
+    CARGO_TARGET_DIR=$BUILD/tls cargo test -q --locked -p velo-rustls \
+        --config=profile.dev.package.{velo-cpu,velo-ring,velo-kem}.opt-level=0 "$@"
+}
+RUSTLS_EXAMPLES=$BUILD/tls/debug/examples
+
 # build_taint TARGET OPT_LEVEL [msan]: prints the path of the taint harness.
 build_taint() {
     local flags="--cfg velo_taint -Csymbol-mangling-version=v0" features=()
