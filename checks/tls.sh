@@ -25,7 +25,7 @@ while read -r command; do
 done <<<"$clients" | diff - <(example tls "Try it" text)
 
 client() { "$RUSTLS_EXAMPLES/client" "localhost:$port" cert.pem "$@"; }
-for group in {x25519,p256}_bikel1 {p384,x448}_bikel3 p521_bikel5 bikel{1,3,5}; do
+for group in {x25519,p256}_bikel1 {p384,x448}_bikel3 p521_bikel5 bikel{1,3,5} mlkem768-x25519-bike-l{1,3}; do
     expect "the server says: hello over $group" client "$group"
 done
 # A peer from another library, which has no BIKE.

@@ -1,4 +1,4 @@
-//! The eight groups: their names, code points and parts.
+//! The groups: their names, code points and parts.
 
 use std::fmt;
 use std::str::FromStr;
@@ -9,9 +9,10 @@ use rustls::crypto::{CryptoProvider, SupportedKxGroup};
 use crate::Error;
 use crate::bike::{BIKE_L1, BIKE_L3, BIKE_L5};
 use crate::curves::{self, Curve};
+use crate::hedge::{HEDGE_L1, HEDGE_L3};
 use crate::hybrid::Hybrid;
 
-/// A TLS 1.3 group of oqs-provider. It prints and parses as that provider names it.
+/// A TLS 1.3 group. It prints and parses by its name, which is oqs-provider's if that has the group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Group {
@@ -31,13 +32,18 @@ pub enum Group {
     BikeL3,
     /// `bikel5`: Level 5 alone.
     BikeL5,
+    /// `mlkem768-x25519-bike-l1`: ML-KEM-768, X25519 and Level 1. Only Velo speaks it.
+    MlKem768X25519BikeL1,
+    /// `mlkem768-x25519-bike-l3`: ML-KEM-768, X25519 and Level 3. Only Velo speaks it.
+    MlKem768X25519BikeL3,
 }
 
 struct Definition {
     name: &'static str,
     code_point: u16,
+    /// A curve to put before `kem`.
     curve: Option<Curve>,
-    bike: &'static dyn SupportedKxGroup,
+    kem: &'static dyn SupportedKxGroup,
 }
 
 impl Group {
@@ -48,13 +54,15 @@ impl Group {
         Self::P384BikeL3,
         Self::X448BikeL3,
         Self::P521BikeL5,
+        Self::MlKem768X25519BikeL1,
+        Self::MlKem768X25519BikeL3,
         Self::BikeL1,
         Self::BikeL3,
         Self::BikeL5,
     ];
 
     fn definition(self) -> Definition {
-        let (name, code_point, curve, bike) = match self {
+        let (name, code_point, curve, kem) = match self {
             Self::BikeL1 => ("bikel1", 65040, None, BIKE_L1),
             Self::P256BikeL1 => ("p256_bikel1", 65041, Some(curves::P256), BIKE_L1),
             Self::X25519BikeL1 => ("x25519_bikel1", 65042, Some(curves::X25519), BIKE_L1),
@@ -63,8 +71,10 @@ impl Group {
             Self::X448BikeL3 => ("x448_bikel3", 65045, Some(curves::X448), BIKE_L3),
             Self::BikeL5 => ("bikel5", 65046, None, BIKE_L5),
             Self::P521BikeL5 => ("p521_bikel5", 65047, Some(curves::P521), BIKE_L5),
+            Self::MlKem768X25519BikeL1 => ("mlkem768-x25519-bike-l1", 65201, None, HEDGE_L1),
+            Self::MlKem768X25519BikeL3 => ("mlkem768-x25519-bike-l3", 65203, None, HEDGE_L3),
         };
-        Definition { name, code_point, curve, bike }
+        Definition { name, code_point, curve, kem }
     }
 
     /// The name, such as `x25519_bikel1`.
@@ -82,9 +92,9 @@ impl Group {
         Self::ALL.iter().copied().find(|group| u16::from(group.named_group()) == u16::from(named))
     }
 
-    /// Whether the group pairs BIKE with a curve.
+    /// Whether the group joins BIKE with a curve, and perhaps with ML-KEM too.
     pub fn is_hybrid(self) -> bool {
-        self.definition().curve.is_some()
+        !matches!(self, Self::BikeL1 | Self::BikeL3 | Self::BikeL5)
     }
 
     /// The group as an entry for [`CryptoProvider::kx_groups`], to build that list yourself. Mind
@@ -96,13 +106,13 @@ impl Group {
         self,
         provider: &CryptoProvider,
     ) -> Result<&'static dyn SupportedKxGroup, Error> {
-        let Definition { curve, bike, .. } = self.definition();
-        let Some(curve) = curve else { return Ok(bike) };
+        let Definition { curve, kem, .. } = self.definition();
+        let Some(curve) = curve else { return Ok(kem) };
         let find = |name| provider.kx_groups.iter().copied().find(|own| own.name() == name);
         // A provider that already has the hybrid may have lost its curve to `with_bike`.
         let hybrid = find(self.named_group()).or_else(|| {
             let classical = find(curve.name).or(curve.built_in)?;
-            Some(Hybrid::shared(self, classical, curve.share_bytes, bike))
+            Some(Hybrid::shared(self, classical, curve.share_bytes, kem))
         });
         hybrid.ok_or(Error::MissingCurve { group: self, curve: curve.name })
     }

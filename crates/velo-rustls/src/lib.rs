@@ -1,4 +1,5 @@
-//! BIKE key exchange for rustls, with the TLS 1.3 groups of oqs-provider 0.9 and later.
+//! BIKE key exchange for rustls, with the TLS 1.3 groups of oqs-provider 0.9 and later, and two of
+//! Velo's own that add ML-KEM.
 //!
 //! Each handshake makes a fresh key and uses it once. BIKE is not a NIST standard, version 5.1
 //! claims only IND-CPA security, and this crate has not been audited.
@@ -17,7 +18,7 @@
 //! # Ok::<(), velo_rustls::Error>(())
 //! ```
 //!
-//! A hybrid takes its curve from that provider. Two features supply curves that most lack:
+//! oqs-provider's hybrids take their curves from that provider. Two features supply curves that most lack:
 //!
 //! | Feature | Default | Adds |
 //! |---|---|---|
@@ -30,6 +31,7 @@ mod bike;
 mod curves;
 mod error;
 mod group;
+mod hedge;
 mod hybrid;
 mod selector;
 

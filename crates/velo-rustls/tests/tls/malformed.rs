@@ -9,9 +9,9 @@ use rustls::{AlertDescription, Error, NamedGroup, PeerMisbehaved};
 use velo_rustls::Group;
 
 use crate::loopback::{connect, only};
-use crate::wire::curve_bytes;
+use crate::wire::{HEDGES, curve_bytes};
 
-/// Changes a share, given where its BIKE part starts.
+/// Changes a share, given the length of the curve's part that starts it.
 type Change = fn(&mut Vec<u8>, usize);
 
 #[derive(Clone, Copy)]
@@ -81,7 +81,7 @@ fn faults(group: Group) -> Vec<(&'static str, Change)> {
         ("a byte short", |share, _| share.truncate(share.len() - 1)),
         ("a byte long", |share, _| share.push(0)),
     ];
-    if group.is_hybrid() {
+    if curve_bytes(group) > 0 {
         faults.push(("the curve alone", |share, bike| share.truncate(bike)));
         faults.push(("BIKE alone", |share, bike| drop(share.drain(..bike))));
         faults.push(("a zero point", |share, bike| share[..bike].fill(0)));
@@ -106,14 +106,28 @@ const ALERTED: Error = Error::AlertReceived(AlertDescription::IllegalParameter);
 fn a_server_refuses_a_malformed_share() {
     let of_keys: [(_, Change); 3] = [
         ("padding bits", |share, _| *share.last_mut().unwrap() |= 0xc0),
-        ("even weight", |share, bike| share[bike] ^= 1),
+        ("even weight", |share, _| *share.last_mut().unwrap() ^= 1),
         ("weight one", |share, bike| {
             share[bike..].fill(0);
-            share[bike] = 1;
+            *share.last_mut().unwrap() = 1;
         }),
     ];
     for &group in Group::ALL {
         for (fault, change) in faults(group).into_iter().chain(of_keys) {
+            let views = connect(Spoiler { group, change }.provider(), only(&[group]));
+            assert_eq!(views, [Err(ALERTED), Err(REFUSED)], "{group}: {fault}");
+        }
+    }
+}
+
+#[test]
+fn a_server_checks_the_standard_parts_of_a_share_with_ml_kem() {
+    let faults: [(_, Change); 2] = [
+        ("a coefficient of 4095", |share, _| share[..2].fill(0xff)),
+        ("a zero point", |share, _| share[1184..1216].fill(0)),
+    ];
+    for (group, _) in HEDGES {
+        for (fault, change) in faults {
             let views = connect(Spoiler { group, change }.provider(), only(&[group]));
             assert_eq!(views, [Err(ALERTED), Err(REFUSED)], "{group}: {fault}");
         }

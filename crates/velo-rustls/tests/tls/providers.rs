@@ -15,6 +15,7 @@ fn names(provider: &CryptoProvider) -> String {
 fn hybrids_come_first_and_plain_groups_last() {
     let provider = with_bike(default_provider());
     let expected = "[x25519_bikel1, p256_bikel1, p384_bikel3, x448_bikel3, p521_bikel5, \
+                    mlkem768-x25519-bike-l1, mlkem768-x25519-bike-l3, \
                     X25519, secp256r1, bikel1, bikel3, bikel5]";
     assert_eq!(names(&provider), expected);
     assert_eq!(names(&with_bike(provider)), expected);
@@ -24,6 +25,7 @@ fn hybrids_come_first_and_plain_groups_last() {
 fn a_client_leads_with_its_choice_and_keeps_every_curve() {
     let provider = for_client(default_provider(), Group::BikeL3).unwrap();
     let expected = "[bikel3, x25519_bikel1, p256_bikel1, p384_bikel3, x448_bikel3, p521_bikel5, \
+                    mlkem768-x25519-bike-l1, mlkem768-x25519-bike-l3, \
                     secp384r1, X25519, secp256r1, bikel1, bikel5]";
     assert_eq!(names(&provider), expected);
     assert_eq!(names(&for_client(provider, Group::BikeL3).unwrap()), expected);

@@ -22,8 +22,13 @@ const GROUPS: [(&str, u16, &str, usize); 8] = [
     ("p521_bikel5", 65047, "EC -pkeyopt ec_paramgen_curve:P-521", 133),
 ];
 
+/// The groups with ML-KEM, and their code points.
+pub const HEDGES: [(Group, u16); 2] =
+    [(Group::MlKem768X25519BikeL1, 65201), (Group::MlKem768X25519BikeL3, 65203)];
+
+/// The length of the curve's part, if the shares start with one.
 pub fn curve_bytes(group: Group) -> usize {
-    GROUPS.iter().find(|(name, ..)| *name == group.name()).unwrap().3
+    GROUPS.iter().find(|(name, ..)| *name == group.name()).map_or(0, |row| row.3)
 }
 
 /// An OpenSSL key. With no curve, its share and secrets are empty.
@@ -99,7 +104,7 @@ fn the_curve_comes_first_in_shares_and_secrets() {
 
 #[test]
 fn code_points_are_those_of_oqs_provider() {
-    assert_eq!(Group::ALL.len(), GROUPS.len());
+    assert_eq!(Group::ALL.len(), GROUPS.len() + HEDGES.len());
     for (name, code_point, ..) in GROUPS {
         assert_eq!(u16::from(only(&[name.parse().unwrap()]).kx_groups[0].name()), code_point);
     }
@@ -112,6 +117,25 @@ fn no_key_is_offered_twice() {
         let offers = [(); 2].map(|()| ours.start().unwrap());
         let [first, second] =
             offers.each_ref().map(|offer| offer.pub_key().split_at(curve_bytes(group)));
-        assert!(first.1 != second.1 && (first.0 != second.0 || !group.is_hybrid()), "{group}");
+        assert!(first.1 != second.1 && (first.0 != second.0 || first.0.is_empty()), "{group}");
     }
+}
+
+#[test]
+fn the_groups_with_ml_kem_send_the_bytes_of_the_hybrid_kem() {
+    fn check<L: velo_hybrid::Level>((group, code_point): (Group, u16)) {
+        let ours = only(&[group]).kx_groups[0];
+        assert_eq!(u16::from(ours.name()), code_point);
+
+        let offer = ours.start().unwrap();
+        let key = velo_hybrid::PublicKey::<L>::from_bytes(offer.pub_key()).unwrap();
+        let (ciphertext, secret) = key.encapsulate().unwrap();
+        assert_eq!(offer.complete(&ciphertext).unwrap().secret_bytes(), secret.as_ref());
+
+        let key = velo_hybrid::SecretKey::<L>::generate().unwrap();
+        let reply = ours.start_and_complete(key.public_key().as_bytes()).unwrap();
+        assert_eq!(reply.secret.secret_bytes(), key.decapsulate(&reply.pub_key).unwrap().as_ref());
+    }
+    check::<BikeL1>(HEDGES[0]);
+    check::<BikeL3>(HEDGES[1]);
 }
