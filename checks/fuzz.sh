@@ -30,6 +30,7 @@ for target in "${targets[@]}"; do
     case $target in
         key_import | cli_input) seeds=$keys ;;
         lab_results) seeds=crates/velo-lab/tests/data ;;
+        schedule) seeds=crates/velo-ring/tests/data ;;
         *) seeds=fuzz/seeds/$target ;;
     esac
     mkdir -p "fuzz/corpus/$target" "fuzz/artifacts/$target"

@@ -91,6 +91,15 @@ def test_counts_are_those_of_local_threads(cluster, stop):
     wait_for(lambda: not cluster.tasks())
 
 
+def test_workers_run_a_schedule_that_they_have_no_file_of(cluster):
+    text = "velo-schedule 1; r 523; d 15; passes 2; pass 92 0 0 0 0; pass 70 0 0 0 6"
+    Path("mine.schedule").write_text(text)
+    options = {"d": 15, "t": 14, "schedule": "mine.schedule", "trials": 3000}
+    result = run(**options, client=cluster.client)
+    assert result == run(**options)
+    assert 0 < result.failures < 3000
+
+
 def test_ctrl_c_saves_and_leaves_no_task(cluster, ctrl_c):
     def watch(progress):
         if progress.trials:

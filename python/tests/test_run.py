@@ -191,3 +191,16 @@ def test_load_names_a_missing_shard_and_repairs_an_overlap():
     with pytest.raises(ValueError, match="repair=True"):
         load(*files)
     assert load(*files, repair=True) == [run(**SMALL, trials=200)]
+
+
+def test_a_schedule_runs_as_in_the_command():
+    text = "velo-schedule 1; r 523; d 15; passes 2; pass 92 0 0 0 0; pass 70 0 0 0 6"
+    Path("mine.schedule").write_text(text)
+    options = {"d": 15, "t": 14, "schedule": "mine.schedule", "trials": 300}
+    result = run(**options, out="ours.json")
+    reports("dfr", "run", **options, out="theirs.json")
+    assert (result.r, result.decoder, result.schedule) == (523, "schedule", text)
+    assert 0 < result.failures < 300
+    assert contents("ours.json") == contents("theirs.json")
+    with pytest.raises(ValueError, match=r"ours\.json: line 1: not a schedule"):
+        run(schedule="ours.json", trials=1)

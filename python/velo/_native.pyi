@@ -25,6 +25,7 @@ __all__ = [
     "points",
     "printable",
     "read_curves",
+    "read_schedule",
     "save_plot",
     "scheme",
     "schemes",
@@ -67,6 +68,7 @@ class SecretKey:
 
 def vet(key: SecretKey, trials: int, seed: int, show: _Show) -> str: ...
 def is_admissible(r: int) -> bool: ...
+def read_schedule(path: _Path) -> str: ...
 
 @final
 class Point:

@@ -1,5 +1,7 @@
 //! The options that several commands share.
 
+use std::path::PathBuf;
+
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use velo_kem::Layout;
 use velo_schemes::files::{self, Format};
@@ -50,14 +52,19 @@ fn scheme(name: &str) -> std::result::Result<Scheme, String> {
 pub struct DecoderChoice {
     #[arg(long, value_name = "NAME", help = decoder_help())]
     decoder: Option<Decoder>,
+    /// A file that describes the decoder, as `velo dfr tune` writes it
+    #[arg(long, value_name = "FILE", conflicts_with = "decoder")]
+    schedule: Option<PathBuf>,
     /// The decoder's iterations, from 1 to 100 [default: the published number]
     #[arg(long, value_name = "N")]
     iterations: Option<u32>,
 }
 
 impl DecoderChoice {
-    pub fn tuning(&self) -> Tuning {
-        velo_schemes::decoding(self.decoder, self.iterations)
+    pub fn tuning(&self) -> Result<Tuning> {
+        let schedule = self.schedule.as_deref().map(velo_lab::front::read_schedule).transpose()?;
+        let tuning = velo_schemes::decoding(self.decoder, self.iterations);
+        Ok(schedule.into_iter().fold(tuning, Tuning::schedule))
     }
 }
 

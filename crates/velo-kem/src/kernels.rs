@@ -8,7 +8,7 @@ use crate::{Error, ParameterSet, SecretBytes, SharedSecret};
 
 pub mod bike {
     pub use crate::bike::decoder::{
-        BikeFlip, BlackGrayFlip, Decode, DecoderState, FixedLine, Half,
+        BikeFlip, BlackGrayFlip, Decode, DecoderState, FixedLine, Half, Scheduled,
     };
     pub use crate::bike::error_vector::ErrorVector;
     pub use crate::bike::key_generation::{check_dense, check_public_key, element_of};

@@ -34,6 +34,8 @@ pub enum Decoder {
     QcBits,
     /// `bike-flip`: the decoder of specification v5.2.
     BikeFlip,
+    /// `schedule`: the decoder that [`Settings::schedule`](crate::Settings::schedule) describes.
+    Schedule,
 }
 
 /// How Step-by-Step picks its next position.
@@ -51,7 +53,7 @@ pub enum Pick {
     TwoChecks,
 }
 
-const NAMES: [(&str, Decoder); 14] = [
+const NAMES: [(&str, Decoder); 15] = [
     ("simple", Decoder::Simple),
     ("step-by-step", Decoder::StepByStep(Pick::Index)),
     ("step-by-step:uniform", Decoder::StepByStep(Pick::Uniform)),
@@ -66,12 +68,17 @@ const NAMES: [(&str, Decoder); 14] = [
     ("backflip-plus", Decoder::BackflipPlus),
     ("qcbits", Decoder::QcBits),
     ("bike-flip", Decoder::BikeFlip),
+    ("schedule", Decoder::Schedule),
 ];
 
 impl Decoder {
-    /// Every decoder of this release.
+    /// Every decoder of this release that runs on any code. Those that follow a schedule do not.
     pub fn all() -> impl Iterator<Item = Self> {
-        NAMES.into_iter().map(|(_, decoder)| decoder)
+        NAMES.into_iter().map(|(_, decoder)| decoder).filter(|decoder| !decoder.has_schedule())
+    }
+
+    pub(crate) fn has_schedule(self) -> bool {
+        matches!(self, Self::Schedule)
     }
 
     pub(crate) fn default_iterations(self, d: u32) -> u32 {

@@ -3,11 +3,13 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use velo_ring::DecoderSchedule;
 
 use crate::classes::{ErrorClass, KeyClass};
 use crate::code::{Code, MAX_D, MAX_R, is_admissible};
 use crate::decoder::Decoder;
 use crate::error::{Error, Result, require};
+use crate::schedules::{fingerprint, first_threshold};
 use crate::threshold::{Rule, Threshold};
 
 /// The most iterations that a decoder may be given.
@@ -54,6 +56,9 @@ pub struct Settings {
     pub errors: ErrorClass,
     /// How many consecutive trials share a key.
     pub errors_per_key: u64,
+    /// The passes of [`Decoder::Schedule`]. If there are more iterations, the last pass repeats.
+    #[serde(default, with = "crate::schedules", skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<DecoderSchedule>,
 }
 
 impl Settings {
@@ -73,6 +78,7 @@ impl Settings {
             keys: KeyClass::Uniform,
             errors: ErrorClass::Uniform,
             errors_per_key: 1,
+            schedule: None,
         }
     }
 
@@ -101,8 +107,11 @@ impl Settings {
 
         let code = Code { r, d, t };
         let masked = decoder.default_masked_threshold(code.majority());
+        let schedule = self.checked_schedule()?;
+        let own_iterations = schedule.map_or(decoder.default_iterations(d), |it| it.passes());
         let point = Point(Self {
-            iterations: Some(self.iterations.unwrap_or(decoder.default_iterations(d))),
+            iterations: Some(self.iterations.unwrap_or(own_iterations)),
+            schedule,
             gray_margin: chosen(
                 self.gray_margin,
                 decoder.default_margin(d),
@@ -117,6 +126,24 @@ impl Settings {
         self.keys.check(code)?;
         self.errors.check(code)?;
         Ok(point)
+    }
+
+    fn checked_schedule(&self) -> Result<Option<DecoderSchedule>> {
+        let &Self { d, decoder, ref threshold, .. } = self;
+        let Some(schedule) = self.schedule else {
+            require!(!decoder.has_schedule(), "the decoder {decoder} needs a schedule file");
+            return Ok(None);
+        };
+        require!(
+            decoder.has_schedule(),
+            "the decoder {decoder} has no schedule; give one or the other"
+        );
+        require!(schedule.d() == d, "the schedule is for d = {}, not d = {d}", schedule.d());
+        require!(
+            *threshold == Threshold::Standard,
+            "a schedule has its own thresholds, so it cannot take {threshold}"
+        );
+        Ok(Some(schedule))
     }
 }
 
@@ -201,11 +228,18 @@ impl Point {
 
     /// The slope and intercept of the threshold, if the rule is a line.
     pub fn threshold_line(&self) -> Option<(f64, f64)> {
-        self.rule().ok()?.line().map(|line| (line.slope, line.intercept))
+        self.rule()
+            .ok()
+            .filter(|_| self.schedule().is_none())?
+            .line()
+            .map(|line| (line.slope, line.intercept))
     }
 
     /// The rule that really sets the threshold, with its constants and where they come from.
     pub fn threshold_rule(&self) -> String {
+        if let Some(schedule) = self.schedule() {
+            return format!("those of schedule {}", fingerprint(schedule));
+        }
         let rule = self.rule().map(|rule| rule.to_string()).unwrap_or_default();
         let ttl = self.0.ttl.map(|(alpha, beta)| format!("; time to live {alpha},{beta}"));
         rule + &ttl.unwrap_or_default()
@@ -248,6 +282,9 @@ impl Point {
                 ));
             }
         }
+        if let Some(own) = self.schedule().map(DecoderSchedule::r).filter(|&own| own != r) {
+            warnings.push(format!("the schedule was made for r = {own}, and may not suit another"));
+        }
         if errors_per_key > 1 {
             warnings.push(
                 "trials that share a key are not independent, so the interval may be too narrow"
@@ -263,13 +300,16 @@ impl Point {
             &self.0;
         let (alpha, beta) = self.ttl();
         let masked = decoder.default_masked_threshold(self.code().majority());
+        let name = match self.schedule() {
+            Some(schedule) if decoder == Decoder::Schedule => {
+                format!("{decoder} {}", fingerprint(schedule))
+            }
+            _ => decoder.to_string(),
+        };
         let parts = [
             (
                 true,
-                format!(
-                    "{decoder}, {iterations} iteration{}",
-                    if iterations == 1 { "" } else { "s" }
-                ),
+                format!("{name}, {iterations} iteration{}", if iterations == 1 { "" } else { "s" }),
             ),
             (true, format!("d = {d}, t = {t}")),
             (*threshold != Threshold::Standard, format!("threshold {threshold}")),
@@ -297,8 +337,19 @@ impl Point {
         Code { r: self.0.r, d: self.0.d, t: self.0.t }
     }
 
+    pub(crate) fn schedule(&self) -> Option<&DecoderSchedule> {
+        self.0.schedule.as_ref()
+    }
+
+    /// For a schedule, this is the rule of its first pass.
     pub(crate) fn rule(&self) -> Result<Rule> {
-        Rule::new(&self.0.threshold, self.0.decoder, self.code(), self.0.noise)
+        let first = self.schedule().map(first_threshold);
+        Rule::new(
+            first.as_ref().unwrap_or(&self.0.threshold),
+            self.0.decoder,
+            self.code(),
+            self.0.noise,
+        )
     }
 
     pub(crate) fn margin(&self) -> u32 {

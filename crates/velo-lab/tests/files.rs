@@ -97,6 +97,16 @@ fn a_file_of_version_3_opens_whole_and_resumes() {
 }
 
 #[test]
+fn a_file_of_version_4_holds_a_schedule_that_still_gives_its_counts() {
+    let results = Results::from_json(include_str!("data/results-v4.json")).unwrap();
+    assert!(results.to_json().contains("\"version\":4"));
+    let record = &results.records()[0];
+    assert_eq!(record.point().settings().schedule.unwrap().passes(), 3);
+    let again = Run::new(200).seed(record.seed()).simulate(record.point()).unwrap();
+    assert_eq!(again.tally(), record.tally());
+}
+
+#[test]
 fn a_plot_replaces_only_a_plot_of_the_lab_s() {
     let folder = tempfile::tempdir().unwrap();
     let mut results = Results::default();

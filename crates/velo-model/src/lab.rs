@@ -64,6 +64,8 @@ struct State<'a> {
     estimate: Vec<bool>,
     /// For Backflip, the iteration in which each position of the estimate expires.
     expiry: Vec<usize>,
+    /// For a schedule, the score of each position.
+    scores: Vec<i64>,
     coins: u64,
     steps: Vec<Step>,
 }
@@ -85,6 +87,7 @@ impl<'a> State<'a> {
             first_syndrome_weight: 0,
             estimate: vec![false; 2 * r],
             expiry: vec![0; 2 * r],
+            scores: vec![-16; 2 * r],
             coins: problem.coins,
             steps: Vec::new(),
         };

@@ -19,7 +19,7 @@ mod _native {
         errors::printable,
         files::{Output, join_records, merge_files},
         keys::{PublicKey, SecretKey, backend, scheme, schemes},
-        point::{Point, is_admissible, points},
+        point::{Point, is_admissible, points, read_schedule},
         pool::work,
         rare::{RareRecord, estimate},
         run::{Record, simulate},

@@ -1,5 +1,6 @@
 //! Keyword arguments as a checked point.
 
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use pyo3::prelude::*;
@@ -36,6 +37,12 @@ impl Point {
     fn __str__(&self) -> String {
         self.0.to_string()
     }
+}
+
+/// The schedule in a file, as its text on one line.
+#[pyfunction]
+pub fn read_schedule(path: PathBuf) -> PyResult<String> {
+    Ok(format!("{:#}", front::read_schedule(&path).map_err(lab_error)?))
 }
 
 #[pyfunction]

@@ -25,6 +25,8 @@ mod product;
 pub mod published;
 mod ring;
 #[doc(hidden)]
+pub mod schedule;
+#[doc(hidden)]
 pub mod sparse;
 mod squaring;
 mod symmetric;
@@ -32,6 +34,8 @@ mod words;
 
 pub use block_size::{MAX_BLOCK_SIZE, check_block_size, is_admissible};
 pub use error::Error;
+#[doc(inline)]
+pub use schedule::{DecoderSchedule, ScheduleError};
 pub use velo_cpu::{Backend, BackendError};
 #[cfg(feature = "alloc")]
 pub use {

@@ -24,4 +24,4 @@ pub use scheme::{Scheme, layout_name, layout_named};
 #[cfg(feature = "full")]
 pub use tuning::decoding;
 #[cfg(feature = "full")]
-pub use velo_variants::{Decoder, Tuning};
+pub use velo_variants::{Decoder, DecoderSchedule, Tuning};

@@ -23,3 +23,4 @@ pub use round2::{Family, Round2, Security, Submission};
 pub use round4::Round4;
 pub use tuning::Tuning;
 pub use velo_kem::{SecretBytes, SharedSecret};
+pub use velo_ring::{DecoderSchedule, ScheduleError};

@@ -1,12 +1,13 @@
 //! A user's choice of block size, decoder and iterations.
 
 use std::fmt;
+use std::sync::Arc;
 
-use velo_kem::kernels::bike::FixedLine;
+use velo_kem::kernels::bike::{FixedLine, Scheduled};
 use velo_ring::published;
 
 use crate::decoder::{self, Code, PlannedDecoder};
-use crate::{Decoder, Error};
+use crate::{Decoder, DecoderSchedule, Error};
 
 /// The most iterations of a decoder.
 const MAX_ITERATIONS: u32 = 100;
@@ -18,8 +19,14 @@ const MAX_ITERATIONS: u32 = 100;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tuning {
     r: Option<usize>,
-    decoder: Option<Decoder>,
+    decoder: Option<Choice>,
     iterations: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Choice {
+    Named(Decoder),
+    Schedule(DecoderSchedule),
 }
 
 impl Tuning {
@@ -36,7 +43,13 @@ impl Tuning {
     /// The decoder. Unless they are set too, Backflip+ then runs 9 iterations, BIKE-flip 7, and the
     /// others as many as the scheme's own BGF.
     pub fn decoder(self, decoder: Decoder) -> Self {
-        Self { decoder: Some(decoder), ..self }
+        Self { decoder: Some(Choice::Named(decoder)), ..self }
+    }
+
+    /// The decoder that a schedule describes, in place of a named one. It must have been made for
+    /// the scheme's r and d. An iteration is a pass, and if more are set than it lists, the last repeats.
+    pub fn schedule(self, schedule: DecoderSchedule) -> Self {
+        Self { decoder: Some(Choice::Schedule(schedule)), ..self }
     }
 
     /// The number of iterations, from 1 to 100.
@@ -87,10 +100,11 @@ impl Tuned {
         velo_ring::check_block_size(r).map_err(|error| Error::Parameters(error.to_string()))?;
 
         let (decoder, (line, own_iterations)) =
-            (tuning.decoder.unwrap_or(Decoder::Bgf), self.standard);
+            (tuning.decoder.unwrap_or(Choice::Named(Decoder::Bgf)), self.standard);
         let iterations = tuning.iterations.unwrap_or(match decoder {
-            Decoder::BackflipPlus => published::BACKFLIP_PLUS_ITERATIONS,
-            Decoder::BikeFlip => published::BIKE_FLIP_ITERATIONS,
+            Choice::Named(Decoder::BackflipPlus) => published::BACKFLIP_PLUS_ITERATIONS,
+            Choice::Named(Decoder::BikeFlip) => published::BIKE_FLIP_ITERATIONS,
+            Choice::Schedule(schedule) => schedule.passes(),
             _ => own_iterations,
         });
         if !(1..=MAX_ITERATIONS).contains(&iterations) {
@@ -98,9 +112,23 @@ impl Tuned {
                 "{iterations} iterations is out of range, expected 1 to {MAX_ITERATIONS}"
             )));
         }
-        let plan = decoder::plan(decoder, iterations, code, line);
+        let plan = match decoder {
+            Choice::Named(decoder) => decoder::plan(decoder, iterations, code, line),
+            Choice::Schedule(schedule) => scheduled(schedule, iterations, code)?,
+        };
         Ok(Self { code, plan, tuning, standard: self.standard })
     }
+}
+
+fn scheduled(schedule: DecoderSchedule, passes: u32, code: Code) -> Result<PlannedDecoder, Error> {
+    let (r, d) = (schedule.r() as usize, schedule.d() as usize);
+    if (r, d) != (code.r, code.d) {
+        return Err(Error::Parameters(format!(
+            "the schedule is for r = {r} and d = {d}, but the scheme has r = {} and d = {}",
+            code.r, code.d
+        )));
+    }
+    Ok(Arc::new(Scheduled { schedule, passes }))
 }
 
 impl fmt::Debug for Tuned {

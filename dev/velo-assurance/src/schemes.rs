@@ -27,11 +27,13 @@ pub fn all() -> Vec<Box<dyn NamedKem>> {
         all.push(boxed(Round4::of::<BikeL1>().with(Tuning::new().decoder(decoder)).unwrap()));
     }
     let tuning = Tuning::new().r(11261).decoder(Decoder::Bg).iterations(3);
+    let schedule = include_str!("../../../crates/velo-ring/tests/data/v1.schedule").parse();
     let blinded = QcBits::r4801().with_blinding(true);
     all.extend([
         boxed(Round4::of::<BikeL1>().with(tuning).unwrap()),
         boxed(Round4::of::<BikeV52L1>().with(Tuning::new().r(11261)).unwrap()),
         boxed(Round2::new(Security::Cca, 1).unwrap().with(tuning).unwrap()),
+        boxed(Round4::of::<BikeL1>().with(Tuning::new().schedule(schedule.unwrap())).unwrap()),
         boxed(QcBits::r4801()),
         boxed(QcBits::r32749()),
         boxed(blinded.with_sparse_product(64).unwrap().with_division_inversion(64).unwrap()),

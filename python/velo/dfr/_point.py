@@ -5,11 +5,12 @@ from __future__ import annotations
 import difflib
 import json
 import math
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 from velo import _native
-from velo.dfr._arguments import number, optional, several, warn, whole
+from velo.dfr._arguments import Path, number, optional, several, warn, whole
 
 
 class PointOptions(TypedDict, total=False):
@@ -20,6 +21,7 @@ class PointOptions(TypedDict, total=False):
     d: int | None
     t: int | None
     decoder: str
+    schedule: Path | None
     iterations: int | None
     threshold: str
     gray_margin: int | None
@@ -70,7 +72,11 @@ def _checked(options: Mapping[str, Any]) -> str:
         close = difflib.get_close_matches(name, known, n=1)
         advice = f"; did you mean {close[0]!r}?" if close else ""
         raise TypeError(f"unexpected keyword argument {name!r}{advice}")
-    names = {name: options.get(name, default) for name, default in _NAMES.items()}
+    schedule = options.get("schedule")
+    if schedule is not None and not isinstance(schedule, str | os.PathLike):
+        raise TypeError(f"schedule must be the path of a schedule file, not {schedule!r}")
+    defaults = _NAMES if schedule is None else _NAMES | {"decoder": "schedule"}
+    names = {name: options.get(name, default) for name, default in defaults.items()}
     for name, value in names.items():
         if not isinstance(value, str):
             raise TypeError(f"{name} must be a name such as {_NAMES[name]!r}, not {value!r}")
@@ -83,6 +89,7 @@ def _checked(options: Mapping[str, Any]) -> str:
         **names,
         **{name: optional(name, options.get(name)) for name in _NUMBERS},
         "level": whole("level", options.get("level", 1), bits=8),
+        "schedule": None if schedule is None else _native.read_schedule(schedule),
         "bike3": bool(options.get("bike3")),
         "ttl": ttl and tuple(number("ttl", value) for value in ttl),
         "errors_per_key": whole("errors_per_key", options.get("errors_per_key", 1), bits=64),

@@ -33,6 +33,8 @@ class Point:
     errors_per_key: int = field(repr=False)
     threshold_rule: str = field(default="", repr=False, compare=False)
     """The rule that really set the threshold, with its constants."""
+    schedule: str | None = field(default=None, repr=False)
+    """The decoder's schedule, if it has one, as the text of a schedule file."""
 
     def to_dict(self) -> dict[str, Any]:
         """The fields by name."""

@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result {
     let mut rows = vec![["scheme", "keygen", "encaps", "decaps"].map(String::from)];
     let mut records = Vec::new();
     for scheme in schemes {
-        let medians = medians(&scheme.tuned(args.decoder.tuning())?, args.runs)?;
+        let medians = medians(&scheme.tuned(args.decoder.tuning()?)?, args.runs)?;
         let [keygen, encaps, decaps] = medians.map(|median| format!("{median:.1}"));
         rows.push([scheme.to_string(), keygen, encaps, decaps]);
         records.extend(OPERATIONS.iter().zip(medians).map(|(operation, median)| {

@@ -55,7 +55,7 @@ pub fn run(args: Args) -> Result {
             format_args!("is a {found} ciphertext, expected {wanted} to match the key in {key}"),
         ));
     }
-    let tuning = args.decoder.tuning();
+    let tuning = args.decoder.tuning()?;
     let key = if tuning == Tuning::new() { key } else { key.tuned(tuning)? };
     let secret = key.decapsulate(&ciphertext).map_err(input::about(&args.ciphertext))?;
     let outputs = [(Path::new("-"), &Contents::shared_secret(&secret))];

@@ -62,7 +62,7 @@ pub fn microseconds(time: Duration) -> f64 {
 }
 
 pub fn run(args: Args) -> Result {
-    let scheme = args.scheme.or_default()?.tuned(args.decoder.tuning())?;
+    let scheme = args.scheme.or_default()?.tuned(args.decoder.tuning()?)?;
     let Exchange { times, sent, received } = checked(&scheme)?;
     let [keygen, encaps, decaps] = times.map(microseconds);
     let (claims, sizes, backend) = (scheme.claims(), scheme.dimensions(), Backend::selected());

@@ -1,6 +1,7 @@
 //! The decoder lab's commands: `velo dfr` and `velo vet`.
 
 mod curves;
+mod decode;
 mod fit;
 mod merge;
 mod out;
@@ -41,6 +42,8 @@ pub enum Dfr {
     Merge(merge::Args),
     /// Show one trial or saved failure step by step, and confirm it on the slow model
     Replay(replay::Args),
+    /// Decode given keys and errors with any decoder
+    Decode(decode::Args),
     /// Repeat the experiments of Drucker, Gueron and Kostic, and write tables and plots
     Reproduce(reproduce::Args),
 }
@@ -54,6 +57,7 @@ impl Dfr {
             Self::Plot(args) => args.run(),
             Self::Merge(args) => args.run(),
             Self::Replay(args) => args.run(),
+            Self::Decode(args) => args.run(),
             Self::Reproduce(args) => args.run(),
         }
     }

@@ -1,5 +1,7 @@
 //! The options that describe a point.
 
+use std::path::PathBuf;
+
 use velo_lab::front::{self, PointOptions};
 use velo_lab::{Decoder, ErrorClass, KeyClass, MAX_R, Point, Strata, Threshold, is_admissible};
 
@@ -27,6 +29,9 @@ pub struct PointArgs {
     t: Option<u32>,
     #[arg(long, value_name = "NAME", help = decoder_help())]
     pub decoder: Option<Decoder>,
+    /// File that describes the decoder, as `velo dfr tune` writes it
+    #[arg(long, value_name = "FILE")]
+    schedule: Option<PathBuf>,
     /// Most iterations [default: the decoder's own]
     #[arg(long, value_name = "X")]
     iterations: Option<u32>,
@@ -57,11 +62,12 @@ pub struct PointArgs {
 
 impl PointArgs {
     /// Every option here but `--r` and `--decoder`.
-    pub const DETAILS: [&str; 13] = [
+    pub const DETAILS: [&str; 14] = [
         "level",
         "bike3",
         "d",
         "t",
+        "schedule",
         "iterations",
         "threshold",
         "gray_margin",
@@ -75,12 +81,15 @@ impl PointArgs {
 
     /// Checks all the points before any is run, and prints each warning once.
     pub fn points(&self, strata: &[Strata]) -> Result<Vec<Point>> {
+        let schedule = self.schedule.as_deref().map(front::read_schedule).transpose()?;
+        let usual = if schedule.is_some() { Decoder::Schedule } else { Decoder::Bgf };
         let options = PointOptions {
             level: self.level,
             bike3: self.bike3,
             d: self.d,
             t: self.t,
-            decoder: self.decoder.unwrap_or(Decoder::Bgf),
+            decoder: self.decoder.unwrap_or(usual),
+            schedule,
             iterations: self.iterations,
             threshold: self.threshold.clone(),
             gray_margin: self.gray_margin,

@@ -1,6 +1,7 @@
 //! `velo dfr` and `velo vet`, as a user runs them.
 
 mod rare;
+mod schedules;
 
 use std::fs;
 use std::process::{Command, Output, Stdio};

@@ -8,8 +8,11 @@ mod columns;
 mod counters;
 mod cyclic;
 mod scan;
+mod scores;
 
 use velo_cpu::Backend;
+use velo_ring::counters::Scoring;
+use velo_ring::schedule::Pass;
 
 use crate::bits::BitSet;
 use crate::code::Code;
@@ -20,6 +23,7 @@ use crate::threshold::{Line, MAX_TTL, Rule, Situation};
 use columns::Columns;
 use counters::{Counters, Marked};
 use cyclic::Cyclic;
+use scores::Scores;
 
 pub(crate) struct Decoding {
     code: Code,
@@ -28,6 +32,8 @@ pub(crate) struct Decoding {
     rule: Rule,
     columns: Columns,
     counters: Counters,
+    /// Present if the point has a schedule.
+    scores: Option<Scores>,
 
     iteration: u32,
     syndrome: Cyclic,
@@ -106,6 +112,17 @@ impl Decoding {
         self.flip(name, Some(threshold), &flips);
     }
 
+    /// One pass of a schedule, which must make all the flips of its decoding.
+    pub fn step_by_scores(&mut self, pass: Pass) {
+        let scores = self.scores.as_mut().expect("a point with a schedule");
+        if self.iteration == 1 {
+            scores.clear();
+        }
+        let scoring = Scoring::new(pass, self.code.d as usize, self.syndrome.weight().into());
+        let flips = scores.update(&self.syndrome, self.columns.key(), scoring);
+        self.flip("score", None, &flips);
+    }
+
     /// Flips one position if its counter is at least `threshold`, and says whether it did.
     pub fn test(&mut self, name: &'static str, position: u32, threshold: u32) -> bool {
         let reached = self.counters.at(&self.syndrome, position) >= threshold;
@@ -182,6 +199,7 @@ impl Decoding {
             rule: point.rule().expect("a point's rule has been checked"),
             columns: Columns::new(code.r, backend),
             counters: Counters::new(code, backend),
+            scores: point.schedule().map(|_| Scores::new(code.r, backend)),
             iteration: 0,
             syndrome: Cyclic::new(code.r),
             estimate: BitSet::new(code.n()),

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use serde::Deserialize;
+use velo_ring::DecoderSchedule;
 
 use crate::classes::{ErrorClass, KeyClass};
 use crate::decoder::Decoder;
@@ -32,6 +33,9 @@ pub struct PointOptions {
     pub keys: KeyClass,
     pub errors: ErrorClass,
     pub errors_per_key: u64,
+    /// It gives r its default, in place of the level.
+    #[serde(default, with = "crate::schedules")]
+    pub schedule: Option<DecoderSchedule>,
 }
 
 impl PointOptions {
@@ -56,7 +60,9 @@ impl PointOptions {
         let preset = preset(self.level, self.decoder)?;
         let t = self.t.unwrap_or(preset.t);
         Ok(Settings {
+            r: self.schedule.map_or(preset.r, |schedule| schedule.r()),
             d: self.d.unwrap_or(preset.d),
+            schedule: self.schedule,
             t,
             noise: self.noise.unwrap_or(if self.bike3 { t / 2 } else { 0 }),
             iterations: self.iterations,

@@ -31,6 +31,8 @@ pub enum Decoder {
     Backflip(f64, f64),
     /// BIKE-flip, with δ. Its line is that of a [`Threshold::Ceiling`].
     BikeFlip(usize),
+    /// A schedule: the intercept, slope, minimum, hold and memory of each pass.
+    Schedule(Vec<[i32; 5]>),
 }
 
 /// How Step-by-Step picks a position.
@@ -58,8 +60,25 @@ impl Decoder {
             }
             Self::Backflip(alpha, beta) => backflip(state, alpha, beta),
             Self::BikeFlip(delta) => bike_flip(state, delta as f64),
+            Self::Schedule(ref passes) => {
+                scheduled(state, passes[state.iteration.min(passes.len()) - 1]);
+            }
         }
     }
+}
+
+fn scheduled(state: &mut State, pass: [i32; 5]) {
+    let [intercept, slope, minimum, hold, memory] = pass.map(i64::from);
+    let rise = (slope * weight(&state.syndrome) as i64).div_euclid(4096);
+    let threshold = minimum.max(intercept + rise);
+    for (j, counter) in state.counters().into_iter().enumerate() {
+        let vote =
+            if state.estimate[j] { (state.d - counter) as i64 + hold } else { counter as i64 };
+        let eighths = 8 * vote + memory * state.scores[j] - threshold;
+        state.scores[j] = eighths.div_euclid(8).clamp(-16, 15);
+    }
+    let flipped = state.all().into_iter().filter(|&j| (state.scores[j] >= 0) != state.estimate[j]);
+    state.flip("score", None, flipped.collect());
 }
 
 fn black_gray(state: &mut State, steps: usize, delta: usize, masked: usize) {

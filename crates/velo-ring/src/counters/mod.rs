@@ -9,6 +9,7 @@
 
 mod barrel;
 mod chain;
+mod scores;
 
 use velo_cpu::Scratch;
 
@@ -16,6 +17,7 @@ use crate::Ring;
 use crate::ring::element_blocks;
 use barrel::{BarrelCounters, BarrelKey};
 use chain::{ChainCounters, ChainKey};
+pub use scores::{COUNTER_BITS, SCORE_BITS, Scoring};
 
 /// The largest number of indices, and so the largest counter.
 pub const MAX_WEIGHT: usize = 255;
@@ -67,6 +69,20 @@ impl<'a> CheckMatrix<'a> {
         }
     }
 
+    /// The scratch for the scores of one half.
+    pub const fn score_blocks(r: usize) -> usize {
+        SCORE_BITS * element_blocks(r)
+    }
+
+    /// The scores of one half, each the least there is, in a layout of the counters' own.
+    pub fn least_scores<'s>(&self, scratch: &mut Scratch<'s>) -> &'s mut [u64] {
+        let plane = match &self.0 {
+            Barrel(key) => key.plane_words(),
+            Chain(key) => key.strips.words(),
+        };
+        scratch.take_zeroed(SCORE_BITS * plane)
+    }
+
     /// The set of an element's ones.
     pub fn set_of<'s>(&self, element: &'s [u64], scratch: &mut Scratch<'s>) -> &'s [u64] {
         let Chain(key) = &self.0 else { return element };
@@ -113,6 +129,20 @@ impl SlicedCounters<'_> {
         match &mut self.0 {
             Barrel(counters) => counters.at_least(positions, threshold),
             Chain(counters) => counters.at_least(positions, threshold),
+        }
+    }
+
+    /// Updates the scores that go with the set `estimate`, and sets `positions` to the new estimate.
+    pub fn rescore(
+        &mut self,
+        positions: &mut [u64],
+        scores: &mut [u64],
+        estimate: &[u64],
+        scoring: Scoring,
+    ) {
+        match &mut self.0 {
+            Barrel(counters) => counters.rescore(positions, scores, estimate, scoring),
+            Chain(counters) => counters.rescore(positions, scores, estimate, scoring),
         }
     }
 }

@@ -3,6 +3,8 @@
 
 mod backflip;
 mod planning;
+#[cfg(test)]
+mod schedule_tests;
 mod shades;
 #[cfg(test)]
 mod tests;
@@ -12,7 +14,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use velo_cpu::ct::Mask;
-use velo_kem::kernels::bike::{Decode, DecoderState, FixedLine, element_blocks};
+use velo_kem::kernels::bike::{Decode, DecoderState, FixedLine, Scheduled, element_blocks};
 use velo_ring::published;
 
 use crate::Error;
@@ -94,9 +96,10 @@ impl From<Code> for (usize, usize, usize) {
 /// A decoder with its constants worked out.
 pub(crate) type PlannedDecoder = Arc<dyn Decode + Send>;
 
-/// The scratch that any plan needs beyond [`DecoderState::blocks`]. Backflip marks the most sets.
+/// The scratch that any plan needs beyond [`DecoderState::blocks`], which has room for one pair of sets.
 pub(crate) fn extra_blocks(r: usize) -> usize {
-    2 * (backflip::MAX_TTL - 1) * element_blocks(r)
+    let pair = 2 * element_blocks(r);
+    (backflip::MAX_TTL * pair).max(Scheduled::blocks(r)) - pair
 }
 
 /// `line` is the threshold of B, BG, BGB and BGF.

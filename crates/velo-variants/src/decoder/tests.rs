@@ -15,7 +15,7 @@ use crate::tuning::Tuned;
 use crate::{Family, Round2, Round4, Security, Submission, Tuning};
 
 /// The estimate's two halves, and the weight of the syndrome that it leaves.
-fn decode(
+pub(super) fn decode(
     plan: &PlannedDecoder,
     r: usize,
     backend: Backend,
@@ -46,7 +46,7 @@ fn decode(
 }
 
 /// Compares on the lab's errors and on heavier ones, until a tenth more has made decoding fail.
-fn equals_the_lab(plan: &PlannedDecoder, code: Code, mut settings: Settings) {
+pub(super) fn equals_the_lab(plan: &PlannedDecoder, code: Code, mut settings: Settings) {
     (settings.r, settings.noise) = (code.r as u32, code.noise as u32);
     let mut lab = Simulator::new(&settings.point().unwrap(), Backend::selected());
     let (backends, mut outcomes) = (velo_vectors::backends(), [0; 2]);

@@ -2,11 +2,15 @@
 
 mod bgf;
 mod bike_flip;
+#[cfg(feature = "kernels")]
+mod scheduled;
 mod state;
 mod threshold;
 
 pub use bgf::BlackGrayFlip;
 pub use bike_flip::BikeFlip;
+#[cfg(feature = "kernels")]
+pub use scheduled::Scheduled;
 pub use state::DecoderState;
 #[cfg(feature = "kernels")]
 pub use state::Half;

@@ -65,6 +65,12 @@ impl<'a> DecoderState<'a> {
         [(); 2].map(|()| self.scratch.take_zeroed(self.checks.set_words()))
     }
 
+    /// Room for the scores of each half.
+    #[cfg(feature = "kernels")]
+    pub fn least_scores(&mut self) -> [&'a mut [u64]; 2] {
+        [(); 2].map(|()| self.checks.least_scores(&mut self.scratch))
+    }
+
     /// The weight of the syndrome that the estimate leaves.
     pub fn syndrome_weight(&mut self) -> u64 {
         self.update_residual();

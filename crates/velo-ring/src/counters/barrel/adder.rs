@@ -10,6 +10,7 @@ use velo_cpu::{Simd, Vector};
 
 use super::MAX_WEIGHT;
 use super::rotation::{Shifter, rotate};
+use crate::counters::{COUNTER_BITS, Scoring};
 
 const LEVELS: usize = MAX_WEIGHT.ilog2() as usize + 1;
 
@@ -157,5 +158,34 @@ pub fn compare<S: Simd>(
         for (reached, &bit) in reached.iter_mut().zip(&planes[tally.planes[level][0] * rows..]) {
             *reached = (bit & is_zero) | (*reached & (bit | is_zero));
         }
+    }
+}
+
+/// Updates the scores and the estimate from the finished sum.
+#[inline(always)]
+pub fn rescore<S: Simd>(
+    simd: S,
+    estimate: &mut [S::Vector],
+    scores: &mut [S::Vector],
+    tally: &PlaneTally,
+    planes: &[S::Vector],
+    scoring: Scoring,
+) {
+    let (rows, scoring) = (estimate.len(), scoring.on(simd));
+    // A light key has no planes at the upper levels.
+    let mut levels: [&[S::Vector]; COUNTER_BITS] = [&[]; COUNTER_BITS];
+    for (level, plane) in levels.iter_mut().enumerate() {
+        if tally.counts[level] > 0 {
+            *plane = &planes[tally.planes[level][0] * rows..][..rows];
+        }
+    }
+    for (row, (estimate, scores)) in estimate.iter_mut().zip(scores.as_chunks_mut().0).enumerate() {
+        let mut counters = [simd.splat(0); COUNTER_BITS];
+        for (counter, plane) in counters.iter_mut().zip(&levels) {
+            if let Some(&bits) = plane.get(row) {
+                *counter = bits;
+            }
+        }
+        *estimate = scoring.update(scores, *estimate, counters);
     }
 }

@@ -13,7 +13,7 @@ mod segments;
 
 use velo_cpu::{Block, MAX_LANES, Scratch, Simd, dispatch};
 
-use super::MAX_WEIGHT;
+use super::{MAX_WEIGHT, Scoring};
 use crate::Ring;
 use adder::PlaneTally;
 use rotation::Shifter;
@@ -59,6 +59,12 @@ impl<'a> BarrelKey<'a> {
         Self { ring, halves, schedules }
     }
 
+    /// The length of one plane of the counters.
+    pub fn plane_words(&self) -> usize {
+        let layout = Segments::of(self.ring);
+        layout.lanes * layout.rows
+    }
+
     pub fn add_syndrome(&self, sum: &mut [u64], [e0, e1]: [&[u64]; 2], mut scratch: Scratch<'_>) {
         let terms = [[self.halves[0], e0], [self.halves[1], e1]];
         for &joint in terms.as_chunks::<JOINT_PRODUCTS>().0 {
@@ -98,6 +104,23 @@ impl<'a> BarrelCounters<'a> {
         dispatch!(self.ring.backend(), |simd| {
             let reached = &mut simd.vectors(self.window)[..self.layout.rows];
             adder::compare(simd, reached, &self.tally, simd.vectors(self.planes), threshold);
+            self.layout.join_segments(simd, positions, self.window);
+        });
+        self.ring.clear_padding(positions);
+    }
+
+    pub fn rescore(
+        &mut self,
+        positions: &mut [u64],
+        scores: &mut [u64],
+        estimate: &[u64],
+        scoring: Scoring,
+    ) {
+        dispatch!(self.ring.backend(), |simd| {
+            self.layout.split_segments(simd, self.window, estimate);
+            let estimate = &mut simd.vectors(self.window)[..self.layout.rows];
+            let (scores, planes) = (simd.vectors(scores), simd.vectors(self.planes));
+            adder::rescore(simd, estimate, scores, &self.tally, planes, scoring);
             self.layout.join_segments(simd, positions, self.window);
         });
         self.ring.clear_padding(positions);

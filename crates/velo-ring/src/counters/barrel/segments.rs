@@ -94,6 +94,23 @@ impl Segments {
         )
     }
 
+    /// Lays an element out by segments, with zeros after its end.
+    #[inline(always)]
+    pub fn split_segments<S: Simd>(&self, simd: S, segments: &mut [u64], element: &[u64]) {
+        let rows = &mut simd.vectors(segments)[..(self.rows + 1).next_multiple_of(S::LANES)];
+        for (step, square) in rows.chunks_exact_mut(S::LANES).enumerate() {
+            for (lane, vector) in square.iter_mut().enumerate() {
+                *vector =
+                    simd.load_padded(element, lane * self.segment_bits / 64 + step * S::LANES);
+            }
+            Vector::transpose(square);
+        }
+        let offsets = self.offsets_in_word(simd).funnel_control();
+        for row in 0..self.rows {
+            rows[row] = rows[row].funnel_right(rows[row + 1], offsets);
+        }
+    }
+
     /// Joins the rows at the start of `segments` into one string of bits, padding included.
     ///
     /// Where a segment's last word runs into the next segment, the two agree.

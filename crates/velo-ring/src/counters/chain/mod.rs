@@ -14,6 +14,7 @@ mod strips;
 use velo_cpu::ct::Mask;
 use velo_cpu::{Block, Scratch, Simd, Vector, dispatch, unrolled};
 
+use super::Scoring;
 use crate::Ring;
 use steps::{TRIP, Walk};
 use strips::Strips;
@@ -183,6 +184,30 @@ impl<'a> ChainCounters<'a> {
                 *reached = carry;
             }
             positions[strips.rows - 1] = positions[strips.rows - 1] & strips.last_row_mask(simd);
+        });
+    }
+
+    pub fn rescore(
+        &mut self,
+        positions: &mut [u64],
+        scores: &mut [u64],
+        estimate: &[u64],
+        scoring: Scoring,
+    ) {
+        let strips = self.key.strips;
+        on_wide!(strips.ring, |simd| {
+            let (scoring, rows) = (scoring.on(simd), strips.rows);
+            let low = &simd.vectors(self.low).as_chunks::<LOW_BITS>().0[..rows];
+            let high = &simd.vectors(self.high).as_chunks::<HIGH_BITS>().0[..rows];
+            let scores = &mut simd.vectors(scores).as_chunks_mut().0[..rows];
+            let estimate = &estimate.as_chunks::<LANES>().0[..rows];
+            let positions = &mut simd.vectors(positions)[..rows];
+            for row in 0..rows {
+                let ([a, b, c], [d, e, f, g, h]) = (low[row], high[row]);
+                let old = simd.load(&estimate[row]);
+                positions[row] = scoring.update(&mut scores[row], old, [a, b, c, d, e, f, g, h]);
+            }
+            positions[rows - 1] = positions[rows - 1] & strips.last_row_mask(simd);
         });
     }
 }

@@ -76,6 +76,7 @@ fn level_1() {
     SecretKey::<Variant<BikeL1, Sha3, Uniform>>::from_seed(&marks::secret_seed(6));
     exchange::<BikeV52L1>();
     arithmetic::all();
+    arithmetic::kernels::<BikeL1>();
 }
 
 /// The control of the taint check, which also shows that the marks survive a whole exchange. Its

@@ -1,0 +1,85 @@
+//! Keys and errors from a file, for `velo dfr decode`.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::error::{Error, Result, bad_data};
+use crate::instance::Instance;
+use crate::point::Point;
+use crate::store::{Results, read_text};
+
+const EXPECTED: &str =
+    "expected JSON objects with h0, h1 and error, or what `replay --json` prints";
+
+/// A key and an error to decode, with the line on which they end.
+pub struct Word {
+    pub line: usize,
+    pub instance: Instance,
+}
+
+#[derive(Deserialize)]
+struct Plain {
+    h0: Vec<u32>,
+    h1: Vec<u32>,
+    error: Vec<u32>,
+    #[serde(default)]
+    noise: Vec<u32>,
+    #[serde(default)]
+    coins: u64,
+}
+
+/// Reads every word of a file, and checks that each suits the point. `-` is standard input.
+pub fn read_words(path: &Path, point: &Point) -> Result<Vec<Word>> {
+    parse_words(&read_text(path)?, point).map_err(|error| error.in_file(path))
+}
+
+/// The same from text, in which an object may take several lines, or be in a list.
+pub fn parse_words(text: &str, point: &Point) -> Result<Vec<Word>> {
+    if Results::is_claimed_by(text) {
+        bad_data!("a result file; pass it through `velo dfr replay --json` for its failures");
+    }
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+    let (mut words, mut line, mut counted) = (Vec::new(), 1, 0);
+    while let Some(value) = values.next() {
+        let value = value.map_err(|error| Error::Data(format!("{error}; {EXPECTED}")))?;
+        line += text[counted..values.byte_offset()].matches('\n').count();
+        counted = values.byte_offset();
+        for object in value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice) {
+            let instance = instance_of(object, point)
+                .map_err(|cause| Error::Data(format!("line {line}: {cause}")))?;
+            words.push(Word { line, instance });
+        }
+    }
+    if words.is_empty() {
+        bad_data!("nothing to decode; {EXPECTED}");
+    }
+    Ok(words)
+}
+
+fn instance_of(object: &Value, point: &Point) -> std::result::Result<Instance, String> {
+    if !object.is_object() {
+        return Err(EXPECTED.into());
+    }
+    let instance =
+        match object.get("instance") {
+            Some(instance) => Instance::deserialize(instance),
+            None => Plain::deserialize(object).map(|Plain { h0, h1, error, noise, coins }| {
+                Instance { key: [h0, h1], error, noise, coins }
+            }),
+        };
+    let instance = instance.map_err(|error| format!("{error}; {EXPECTED}"))?;
+    // Under another r the same positions would silently be another word.
+    let own_r = object["point"].get("r").or(object.get("r")).and_then(Value::as_u64);
+    if let Some(r) = own_r.filter(|&r| r != u64::from(point.r())) {
+        return Err(format!("the word has r = {r}, not {}; pass --r {r}", point.r()));
+    }
+    let advice = "--level, --r and --d give the code";
+    instance.check(point.code()).map_err(|error| format!("{error}; {advice}"))?;
+    let noise = instance.noise.len();
+    if noise != point.settings().noise as usize {
+        return Err(format!("the word has noise of weight {noise}; pass --noise {noise}"));
+    }
+    Ok(instance)
+}
