@@ -15,12 +15,14 @@
 //! secret as a plain array, which is not wiped.
 //!
 //! ```
-//! use velo_kem::kem::{Decapsulate, Encapsulate, Kem};
-//! use velo_kem::{BikeL1, padded::Padded};
+//! use velo_kem::kem::{Decapsulate, Encapsulate, Kem, KeyExport, KeyInit};
+//! use velo_kem::{BikeL1, padded::DecapsulationKey, padded::Padded};
 //!
 //! let (secret_key, public_key) = Padded::<BikeL1>::generate_keypair();
 //! let (ciphertext, sent) = public_key.encapsulate();
-//! assert_eq!(secret_key.decapsulate(&ciphertext), sent);
+//!
+//! let stored = secret_key.to_bytes();
+//! assert_eq!(DecapsulationKey::<BikeL1>::new(&stored).decapsulate(&ciphertext), sent);
 //! ```
 
 use core::marker::PhantomData;
@@ -28,10 +30,12 @@ use core::marker::PhantomData;
 use hybrid_array::{Array, ArraySize, sizes};
 use kem::{Generate, InvalidKey, Key, KeyExport, KeyInit, KeySizeUser, TryKeyInit};
 use rand_core::{CryptoRng, TryCryptoRng};
+use velo_cpu::Backend;
 
+use crate::levels::Operation;
 use crate::{
-    BikeL1, BikeL3, BikeL5, BikeV52L1, BikeV52L3, BikeV52L5, Ciphertext, ParameterSet, PublicKey,
-    SecretKey,
+    BikeL1, BikeL3, BikeL5, BikeV52L1, BikeV52L3, BikeV52L5, Ciphertext, Layout, ParameterSet,
+    PublicKey, SecretKey, SharedSecret,
 };
 
 /// A parameter set's padded sizes.
@@ -138,6 +142,19 @@ impl<P: ParameterSet> KeyInit for DecapsulationKey<P> {
     }
 }
 
+/// The seed, which is the caller's to wipe.
+///
+/// # Panics
+/// If the key was converted from a [`SecretKey`] that was read from the compact or long layout,
+/// which do not hold the seed. Every key that the traits make or load has one.
+impl<P: ParameterSet> KeyExport for DecapsulationKey<P> {
+    fn to_bytes(&self) -> Key<Self> {
+        let mut seed = Key::<Self>::default();
+        self.secret.write_bytes(Layout::Seed, &mut seed).expect("the key was made from a seed");
+        seed
+    }
+}
+
 impl<P: ParameterSet> Generate for DecapsulationKey<P> {
     fn try_generate_from_rng<R: TryCryptoRng + ?Sized>(rng: &mut R) -> Result<Self, R::Error> {
         SecretKey::generate_seed(|seed| rng.try_fill_bytes(seed)).map(Self::from)
@@ -157,10 +174,17 @@ impl<P: PaddedSizes> kem::Decapsulate for DecapsulationKey<P> {
         let (bytes, padding) = padded.split_at(P::CIPHERTEXT_BYTES);
         let mut ciphertext = Ciphertext::<P>::blank();
         ciphertext.0.as_mut().copy_from_slice(bytes);
-        if !is_zero(padding) {
-            // Altered padding must be rejected like any other change. A spare bit of c0 sees to it.
-            ciphertext.0.as_mut()[P::PUBLIC_KEY_BYTES - 1] |= 0x80;
+        if is_zero(padding) {
+            return (*self.secret.decapsulate(&ciphertext).as_bytes()).into();
         }
-        (*self.secret.decapsulate(&ciphertext).as_bytes()).into()
+        // Altered padding must be rejected like any other change. A spare bit of c0 sees to it.
+        ciphertext.0.as_mut()[P::PUBLIC_KEY_BYTES - 1] |= 0x80;
+        let (rejection, mut secret) = (self.secret.decapsulate(&ciphertext), SharedSecret::blank());
+        // That rejection depends on neither the padding nor the spare bit, so both are hashed in.
+        P::guarded(Operation::Decapsulate, &mut |scratch| {
+            let input = [&rejection.as_bytes()[..], padded];
+            P::PARAMETERS.hashes.hash(Backend::selected(), &mut *secret.0, input, scratch);
+        });
+        (*secret.as_bytes()).into()
     }
 }

@@ -159,8 +159,19 @@ fn kem_traits<P: PaddedSizes>() {
     assert_eq!(secret_key.decapsulate(&ciphertext), sent);
     let unpadded = Ciphertext::from_bytes(&ciphertext[..P::CIPHERTEXT_BYTES]).unwrap();
     assert_eq!(plain.decapsulate(&unpadded).as_bytes(), &sent.0);
-    ciphertext[P::CIPHERTEXT_BYTES] = 1;
-    assert_ne!(secret_key.decapsulate(&ciphertext), sent);
+    assert_eq!(secret_key.to_bytes(), [2; 64]);
+
+    // Every mix of a spare bit of c0 and of padding has a secret of its own.
+    let (mut secrets, spare) = (Vec::new(), ciphertext[P::PUBLIC_KEY_BYTES - 1]);
+    for changes in 0..8 {
+        ciphertext[P::PUBLIC_KEY_BYTES - 1] = spare | (changes & 1) << 7;
+        ciphertext[P::CIPHERTEXT_BYTES] = changes & 2;
+        *ciphertext.last_mut().unwrap() = changes & 4;
+        let secret = secret_key.decapsulate(&ciphertext);
+        assert!(!secrets.contains(&secret) && secret == secret_key.decapsulate(&ciphertext));
+        secrets.push(secret);
+    }
+    assert!(!secrets.contains(&Padded::<P>::from_seed(&[3; 64].into()).0.decapsulate(&ciphertext)));
 }
 
 #[test]
