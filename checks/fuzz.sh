@@ -19,6 +19,11 @@ velo=$(executables build -q --release -p velo-cli)
 keys=$TEMPORARY/keys
 mkdir "$keys"
 cp crates/velo-cli/tests/data/* "$keys"
+cp fuzz/seeds/key_files/* "$keys"
+"$velo" keygen --layout oqs-provider --oid 1.3.9999.1 --format der \
+    --public-key "$keys/foreign.public" --secret-key "$keys/foreign.secret"
+"$velo" keygen --scheme mlkem768-x25519-bike-l1 --public-key "$keys/hybrid.public" --secret-key "$keys/hybrid.secret"
+"$velo" encaps --public-key "$keys/hybrid.public" --ciphertext "$keys/hybrid.ciphertext" >/dev/null
 for format in raw der hex; do
     for layout in seed compact long; do
         "$velo" keygen --format $format --layout $layout \

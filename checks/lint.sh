@@ -14,7 +14,7 @@ cargo clippy -q --locked -p velo-kem --no-default-features -- -D warnings
 need_rust_targets $ARM64
 cargo clippy -q --locked -p velo-kem --target $ARM64 -- -D warnings
 CARGO_TARGET_DIR=$BUILD cargo clippy -q --locked --release --manifest-path fuzz/Cargo.toml --all-targets -- -D warnings
-RUSTDOCFLAGS=-Dwarnings cargo doc -q --locked --release --no-deps -p velo-kem -p velo-lab -p velo-ring -p velo-variants -p velo-rustls
+RUSTDOCFLAGS=-Dwarnings cargo doc -q --locked --release --no-deps -p velo-hybrid -p velo-kem -p velo-lab -p velo-ring -p velo-variants -p velo-rustls
 
 "$TOOLS/python/bin/ruff" check --no-cache .
 "$TOOLS/python/bin/ruff" format --no-cache --check .

@@ -1,5 +1,5 @@
 # The Python package: its tests with a Dask cluster, types and examples. `full` adds two more installs.
-need_debian python3-venv
+need_debian python3-venv openssl
 export CARGO_TARGET_DIR=$BUILD PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1
 # The tests compare the package with the command, which a check beside this one may link anew.
 cp "${VELO_COMMAND:-$(executables build -q --release -p velo-cli)}" "$TEMPORARY/velo"

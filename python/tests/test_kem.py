@@ -83,8 +83,6 @@ def test_pycas_constants_are_understood():
     assert (
         public.public_bytes(pyca.Encoding.Raw, pyca.PublicFormat.Raw) == public.public_bytes_raw()
     )
-    with pytest.raises(ValueError, match="cannot encrypt"):
-        KEY.private_bytes(*form, pyca.BestAvailableEncryption(b"password"))
     with pytest.raises(ValueError, match="expected SubjectPublicKeyInfo"):
         public.public_bytes(pyca.Encoding.PEM, pyca.PublicFormat.PKCS1)
 

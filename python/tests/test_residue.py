@@ -64,7 +64,9 @@ def words_left(scheme, operation):
     return sum(secret[start : start + 8] in memory for start in range(0, 32, 8))
 
 
-@pytest.mark.parametrize("scheme", ["bike-l1", "bike-v52-l5", "r2-bike1-cca-l1"])
+@pytest.mark.parametrize(
+    "scheme", ["bike-l1", "bike-v52-l5", "r2-bike1-cca-l1", "mlkem768-x25519-bike-l1"]
+)
 @pytest.mark.parametrize("operation", ["encapsulate", "decapsulate"])
 def test_the_shared_secret_is_not_left_behind(scheme, operation):
     assert words_left(scheme, operation) == 0

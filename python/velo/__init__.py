@@ -20,6 +20,8 @@ from velo._keys import (
     PublicKey,
     SecretKey,
     backend,
+)
+from velo._loading import (
     load_der_private_key,
     load_der_public_key,
     load_pem_private_key,
@@ -28,14 +30,18 @@ from velo._keys import (
     load_public_key,
 )
 from velo._schemes import Scheme, scheme, schemes
+from velo._serialization import BestAvailableEncryption, MissingPasswordError, NoEncryption
 from velo.dfr import vet
 
 __version__: str = _native.VERSION
 
 __all__ = [
     "AlreadyUsedError",
+    "BestAvailableEncryption",
     "DecodingError",
     "EphemeralKey",
+    "MissingPasswordError",
+    "NoEncryption",
     "PublicKey",
     "Scheme",
     "SecretKey",

@@ -5,13 +5,21 @@ from __future__ import annotations
 import functools
 import threading
 import warnings
-from typing import Literal, NoReturn, TypeVar, final
+from typing import NoReturn, TypeVar, final
 
 from velo import _native
 from velo._schemes import positive
+from velo._serialization import (
+    Buffer,
+    Encoding,
+    FileLayout,
+    Layout,
+    PrivateFormat,
+    PublicFormat,
+    encoding_name,
+    password_of,
+)
 
-Buffer = bytes | bytearray | memoryview
-Layout = Literal["compact", "long", "seed"]
 Key = TypeVar("Key")
 
 
@@ -49,7 +57,7 @@ class PublicKey:
 
         Raises ValueError if the length is wrong, or if encapsulating to the key would be unsafe.
         """
-        return _wrap(cls, _native.PublicKey.read(data, "raw", scheme, positive("r", r)))
+        return wrap(cls, _native.PublicKey.read(data, "raw", scheme, positive("r", r)))
 
     @property
     def scheme(self) -> str:
@@ -65,16 +73,19 @@ class PublicKey:
         """Returns a fresh 32-byte secret, and the ciphertext that carries it to the key's owner."""
         return self._key.encapsulate()
 
-    def public_bytes(self, encoding: object, format: object = None) -> bytes:
+    def public_bytes(
+        self, encoding: Encoding, format: PublicFormat | None = None, *, oid: str | None = None
+    ) -> bytes:
         """The key as "pem" or "der" (both SubjectPublicKeyInfo), "raw" or "hex".
 
-        The `Encoding` and `PublicFormat` members of pyca/cryptography are understood too.
+        The `Encoding` and `PublicFormat` members of pyca/cryptography are understood too. `oid` is
+        an object identifier to write instead of the scheme's own.
         """
-        return self._key.write(_encoding(encoding, format, "SubjectPublicKeyInfo"))
+        return self._key.write(encoding_name(encoding, format, "SubjectPublicKeyInfo"), oid)
 
     def public_bytes_raw(self) -> bytes:
         """The raw key, as liboqs and Bouncy Castle read it."""
-        return self._key.write("raw")
+        return self._key.write("raw", None)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, PublicKey):
@@ -122,7 +133,7 @@ class SecretKey:
         only to this side, and are not stored with the key.
         """
         key = _native.SecretKey.generate(scheme, positive("r", r), None)
-        return _wrap(cls, _tuned(key, decoder, iterations))
+        return wrap(cls, _tuned(key, decoder, iterations))
 
     @classmethod
     def from_seed_bytes(
@@ -144,7 +155,7 @@ class SecretKey:
             warnings.warn(message, stacklevel=2)
             scheme = "bike-l1"
         key = _native.SecretKey.generate(scheme, positive("r", r), seed)
-        return _wrap(cls, _tuned(key, decoder, iterations))
+        return wrap(cls, _tuned(key, decoder, iterations))
 
     @classmethod
     def from_private_bytes(
@@ -160,8 +171,8 @@ class SecretKey:
 
         Raises ValueError if the length is wrong, or the key's parts are malformed or disagree.
         """
-        key = _native.SecretKey.read(data, "raw", scheme, positive("r", r))
-        return _wrap(cls, _tuned(key, decoder, iterations))
+        key = _native.SecretKey.read(data, "raw", scheme, positive("r", r), None)
+        return wrap(cls, _tuned(key, decoder, iterations))
 
     @property
     def scheme(self) -> str:
@@ -175,7 +186,7 @@ class SecretKey:
 
     def public_key(self) -> PublicKey:
         """The public half. Raises ValueError for a stored Round-2 key that does not hold it."""
-        return _wrap(PublicKey, self._key.public_key())
+        return wrap(PublicKey, self._key.public_key())
 
     def decapsulate(
         self, ciphertext: Buffer, *, decoder: str | None = None, iterations: int | None = None
@@ -189,20 +200,21 @@ class SecretKey:
 
     def private_bytes(
         self,
-        encoding: object,
-        format: object = None,
+        encoding: Encoding,
+        format: PrivateFormat | None = None,
         encryption_algorithm: object = None,
         *,
-        layout: Layout | None = None,
+        layout: FileLayout | None = None,
+        oid: str | None = None,
     ) -> bytes:
-        """The unencrypted key as "pem" or "der" (both PKCS#8), "raw" or "hex".
+        """The key as "pem" or "der" (both PKCS#8), "raw" or "hex".
 
-        The `Encoding`, `PrivateFormat` and `NoEncryption()` of pyca/cryptography are understood
-        too. See `private_bytes_raw` for the layouts.
+        PKCS#8 is encrypted if `encryption_algorithm` is `BestAvailableEncryption(password)`. The
+        classes and constants of pyca/cryptography are understood too. The layouts are those of
+        `private_bytes_raw`, and "oqs-provider". `oid` replaces the scheme's object identifier.
         """
-        if type(encryption_algorithm).__name__ not in ("NoneType", "NoEncryption"):
-            raise ValueError("Velo cannot encrypt a key, expected NoEncryption() or None")
-        return self._key.write(_encoding(encoding, format, "PKCS8"), layout)
+        chosen = encoding_name(encoding, format, "PKCS8")
+        return self._key.write(chosen, layout, oid, password_of(encryption_algorithm))
 
     def private_bytes_raw(self, *, layout: Layout | None = None) -> bytes:
         """The raw key, as Bouncy Castle ("compact") or liboqs ("long") lays it out, or its "seed".
@@ -210,7 +222,7 @@ class SecretKey:
         The default is "compact", if the scheme has that layout.
         Raises ValueError for the seed of a key that was read from another layout.
         """
-        return self._key.write("raw", layout)
+        return self._key.write("raw", layout, None, None)
 
     def __copy__(self) -> SecretKey:
         return self
@@ -251,8 +263,8 @@ class EphemeralKey:
     ) -> EphemeralKey:
         """Makes a key as `SecretKey.generate` does."""
         secret = _native.SecretKey.generate(scheme, positive("r", r), None)
-        key = _wrap(cls, _tuned(secret, decoder, iterations))
-        key._lock, key._public = threading.Lock(), _wrap(PublicKey, secret.public_key())
+        key = wrap(cls, _tuned(secret, decoder, iterations))
+        key._lock, key._public = threading.Lock(), wrap(PublicKey, secret.public_key())
         return key
 
     @property
@@ -296,43 +308,7 @@ class EphemeralKey:
         return f"<velo.EphemeralKey {self.scheme}{', used' if self._key is None else ''}>"
 
 
-def load_public_key(
-    data: Buffer | str, scheme: str | None = None, *, r: int | None = None
-) -> PublicKey:
-    """Reads and checks a public key as the command does: PEM, DER, hex, base64 or raw."""
-    return _wrap(PublicKey, _native.PublicKey.read(_text(data), None, scheme, positive("r", r)))
-
-
-def load_private_key(
-    data: Buffer | str, scheme: str | None = None, *, r: int | None = None
-) -> SecretKey:
-    """Reads and checks a secret key as the command does: PEM, DER, hex, base64 or raw."""
-    return _wrap(SecretKey, _native.SecretKey.read(_text(data), None, scheme, positive("r", r)))
-
-
-def load_pem_public_key(data: Buffer | str) -> PublicKey:
-    """Reads and checks a PEM "PUBLIC KEY". Raises ValueError if it is not a valid BIKE key."""
-    return _wrap(PublicKey, _native.PublicKey.read(_text(data), "pem", None, None))
-
-
-def load_der_public_key(data: Buffer) -> PublicKey:
-    """Reads and checks a SubjectPublicKeyInfo. Raises ValueError if it is not a valid BIKE key."""
-    return _wrap(PublicKey, _native.PublicKey.read(data, "der", None, None))
-
-
-def load_pem_private_key(data: Buffer | str, password: None = None) -> SecretKey:
-    """Reads and checks a PEM "PRIVATE KEY". Raises ValueError if it is not a valid BIKE key."""
-    _refuse_password(password)
-    return _wrap(SecretKey, _native.SecretKey.read(_text(data), "pem", None, None))
-
-
-def load_der_private_key(data: Buffer, password: None = None) -> SecretKey:
-    """Reads and checks a PKCS#8 key. Raises ValueError if it is not a valid BIKE key."""
-    _refuse_password(password)
-    return _wrap(SecretKey, _native.SecretKey.read(data, "der", None, None))
-
-
-def _wrap(kind: type[Key], native: object) -> Key:
+def wrap(kind: type[Key], native: object) -> Key:
     key = object.__new__(kind)
     object.__setattr__(key, "_key", native)
     return key
@@ -344,27 +320,3 @@ def _tuned(
     if decoder is None and iterations is None:
         return key
     return key.tuned(decoder, positive("iterations", iterations))
-
-
-def _text(data: Buffer | str) -> Buffer:
-    # An encoding error would quote the text, which may be secret.
-    return data.encode(errors="ignore") if isinstance(data, str) else data
-
-
-def _refuse_password(password: object) -> None:
-    if password is not None:
-        raise TypeError("Velo cannot decrypt a key, so the password must be None")
-
-
-def _encoding(encoding: object, format: object, structure: str) -> str:
-    def name(choice: object) -> str:
-        """Both "PEM" and pyca's Encoding.PEM are "pem"."""
-        return str(choice).rpartition(".")[2].lower()
-
-    chosen = name(encoding)
-    if chosen not in ("pem", "der", "raw", "hex"):
-        raise ValueError(f"there is no encoding {encoding!r}, expected pem, der, raw or hex")
-    expected = structure if chosen in ("pem", "der") else "Raw"
-    if format is not None and name(format) != expected.lower():
-        raise ValueError(f"{format!r} does not go with the encoding {chosen}, expected {expected}")
-    return chosen

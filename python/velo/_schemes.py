@@ -23,7 +23,7 @@ class Scheme:
     d: int
     t: int
     oid: str | None
-    """The identifier in its PEM and DER files. Without one, its keys are only raw or hex."""
+    """The identifier in its PEM and DER files. Without one, those need an `oid` of yours."""
     public_key_bytes: int
     ciphertext_bytes: int
     secret_key_bytes: dict[str, int] = field(hash=False)

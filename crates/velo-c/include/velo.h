@@ -7,6 +7,8 @@
 // VELO_BIKE_L* are v5.1, and VELO_BIKE_V52_L* are v5.2. Nothing in a public key tells which it is
 // of. If the two sides name different versions, they get different secrets with no error.
 //
+// VELO_MLKEM768_X25519_BIKE_L* are hybrids, whose secret is safe while any one part is unbroken.
+//
 // pk is a public key, sk a secret key, ct a ciphertext and ss a shared secret. For every call:
 //
 // - A pointer must be valid for its length, or null, which is an error. Lengths must be exact.
@@ -41,6 +43,12 @@
 
 // The scheme bike-v52-l5.
 #define VELO_BIKE_V52_L5 525
+
+// The hybrid mlkem768-x25519-bike-l1, which only Velo speaks.
+#define VELO_MLKEM768_X25519_BIKE_L1 7681
+
+// The hybrid mlkem768-x25519-bike-l3.
+#define VELO_MLKEM768_X25519_BIKE_L3 7683
 
 // The secret-key layout of liboqs, and the fastest to decapsulate with.
 #define VELO_LAYOUT_LONG 11
@@ -96,13 +104,31 @@
 // A Level-5 secret key of v5.2.
 #define VELO_BIKE_V52_L5_SECRET_KEY_BYTES 10308
 
+// A public key of the Level-1 hybrid.
+#define VELO_MLKEM768_X25519_BIKE_L1_PUBLIC_KEY_BYTES 2757
+
+// A secret key of the Level-1 hybrid, which is a seed.
+#define VELO_MLKEM768_X25519_BIKE_L1_SECRET_KEY_BYTES 64
+
+// A ciphertext of the Level-1 hybrid.
+#define VELO_MLKEM768_X25519_BIKE_L1_CIPHERTEXT_BYTES 2693
+
+// A public key of the Level-3 hybrid.
+#define VELO_MLKEM768_X25519_BIKE_L3_PUBLIC_KEY_BYTES 4299
+
+// A secret key of the Level-3 hybrid, which is a seed.
+#define VELO_MLKEM768_X25519_BIKE_L3_SECRET_KEY_BYTES 64
+
+// A ciphertext of the Level-3 hybrid.
+#define VELO_MLKEM768_X25519_BIKE_L3_CIPHERTEXT_BYTES 4235
+
 // Success. Every error is negative, and velo_strerror describes it.
 #define VELO_OK 0
 
 // A pointer is null.
 #define VELO_ERROR_NULL_POINTER -1
 
-// The scheme is not one of the VELO_BIKE_* values.
+// The scheme is not one of the VELO_BIKE_* or VELO_MLKEM768_* values.
 #define VELO_ERROR_SCHEME -2
 
 // The length of pk is not the scheme's.
@@ -120,7 +146,8 @@
 // The length of a seed is wrong.
 #define VELO_ERROR_SEED_LENGTH -7
 
-// The public key has padding bits set, even weight or an implausible weight.
+// The public key has padding bits set, even weight or an implausible weight, or the ML-KEM or
+// X25519 part of a hybrid key is malformed.
 #define VELO_ERROR_PUBLIC_KEY -8
 
 // The secret key is malformed, or its parts disagree.
@@ -154,6 +181,13 @@ int velo_keypair_from_seed(int scheme,
                            size_t sk_len,
                            const uint8_t *seed,
                            size_t seed_len);
+
+// Checks the secret key, which may have any layout, and gives its public key.
+int velo_public_key_from_secret_key(int scheme,
+                                    uint8_t *pk,
+                                    size_t pk_len,
+                                    const uint8_t *sk,
+                                    size_t sk_len);
 
 // Checks the public key, and makes a fresh shared secret and the ciphertext that carries it.
 int velo_encapsulate(int scheme,

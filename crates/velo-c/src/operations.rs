@@ -1,4 +1,4 @@
-//! The three operations on checked buffers. Each reads all of its inputs before it writes.
+//! The operations on checked buffers. Each reads all of its inputs before it writes.
 
 use velo_kem::Layout;
 use velo_schemes::{Result, Scheme};
@@ -29,6 +29,16 @@ pub fn keypair(scheme: &Scheme, pk: &Output, sk: &Output, seed: Option<&Input>) 
     let key = seeded(seed, sizes.key_seed, |seed| scheme.generate(seed))?;
     pk.copy_from(key.public_key().map_err(code)?.as_bytes());
     sk.write(|bytes| key.write_bytes(layout, bytes)).map_err(code)
+}
+
+pub fn public_key(scheme: &Scheme, pk: &Output, sk: &Input) -> Outcome {
+    pk.require(scheme.dimensions().public_key, VELO_ERROR_PUBLIC_KEY_LENGTH)?;
+    let (_, length) = layout_of(scheme, sk.length());
+    let key = sk.read(length, VELO_ERROR_SECRET_KEY_LENGTH, |sk| {
+        scheme.secret_key(sk).and_then(|key| key.public_key()).map_err(code)
+    })?;
+    pk.copy_from(key.as_bytes());
+    Ok(())
 }
 
 pub fn encapsulate(

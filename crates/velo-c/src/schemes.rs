@@ -22,6 +22,11 @@ pub const VELO_BIKE_V52_L3: c_int = 523;
 /// The scheme bike-v52-l5.
 pub const VELO_BIKE_V52_L5: c_int = 525;
 
+/// The hybrid mlkem768-x25519-bike-l1, which only Velo speaks.
+pub const VELO_MLKEM768_X25519_BIKE_L1: c_int = 7681;
+/// The hybrid mlkem768-x25519-bike-l3.
+pub const VELO_MLKEM768_X25519_BIKE_L3: c_int = 7683;
+
 /// The secret-key layout of liboqs, and the fastest to decapsulate with.
 pub const VELO_LAYOUT_LONG: c_int = 11;
 /// The secret-key layout of Bouncy Castle and of the official known answers.
@@ -63,6 +68,20 @@ pub const VELO_BIKE_V52_L1_SECRET_KEY_BYTES: usize = 3146;
 pub const VELO_BIKE_V52_L3_SECRET_KEY_BYTES: usize = 6230;
 /// A Level-5 secret key of v5.2.
 pub const VELO_BIKE_V52_L5_SECRET_KEY_BYTES: usize = 10308;
+
+/// A public key of the Level-1 hybrid.
+pub const VELO_MLKEM768_X25519_BIKE_L1_PUBLIC_KEY_BYTES: usize = 2757;
+/// A secret key of the Level-1 hybrid, which is a seed.
+pub const VELO_MLKEM768_X25519_BIKE_L1_SECRET_KEY_BYTES: usize = 64;
+/// A ciphertext of the Level-1 hybrid.
+pub const VELO_MLKEM768_X25519_BIKE_L1_CIPHERTEXT_BYTES: usize = 2693;
+
+/// A public key of the Level-3 hybrid.
+pub const VELO_MLKEM768_X25519_BIKE_L3_PUBLIC_KEY_BYTES: usize = 4299;
+/// A secret key of the Level-3 hybrid, which is a seed.
+pub const VELO_MLKEM768_X25519_BIKE_L3_SECRET_KEY_BYTES: usize = 64;
+/// A ciphertext of the Level-3 hybrid.
+pub const VELO_MLKEM768_X25519_BIKE_L3_CIPHERTEXT_BYTES: usize = 4235;
 
 pub(crate) fn numbered(number: c_int) -> Outcome<Scheme> {
     Scheme::for_use().find(|scheme| scheme.c_number() == Some(number)).ok_or(VELO_ERROR_SCHEME)

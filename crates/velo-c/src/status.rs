@@ -8,7 +8,7 @@ use velo_kem::Error;
 pub const VELO_OK: c_int = 0;
 /// A pointer is null.
 pub const VELO_ERROR_NULL_POINTER: c_int = -1;
-/// The scheme is not one of the VELO_BIKE_* values.
+/// The scheme is not one of the VELO_BIKE_* or VELO_MLKEM768_* values.
 pub const VELO_ERROR_SCHEME: c_int = -2;
 /// The length of pk is not the scheme's.
 pub const VELO_ERROR_PUBLIC_KEY_LENGTH: c_int = -3;
@@ -20,7 +20,8 @@ pub const VELO_ERROR_CIPHERTEXT_LENGTH: c_int = -5;
 pub const VELO_ERROR_SHARED_SECRET_LENGTH: c_int = -6;
 /// The length of a seed is wrong.
 pub const VELO_ERROR_SEED_LENGTH: c_int = -7;
-/// The public key has padding bits set, even weight or an implausible weight.
+/// The public key has padding bits set, even weight or an implausible weight, or the ML-KEM or
+/// X25519 part of a hybrid key is malformed.
 pub const VELO_ERROR_PUBLIC_KEY: c_int = -8;
 /// The secret key is malformed, or its parts disagree.
 pub const VELO_ERROR_SECRET_KEY: c_int = -9;
@@ -39,7 +40,7 @@ pub(crate) fn message(status: c_int) -> &'static CStr {
         VELO_OK => c"success",
         VELO_ERROR_NULL_POINTER => c"a pointer is null",
         VELO_ERROR_SCHEME => {
-            c"unknown scheme, expected VELO_BIKE_L1, _L3, _L5, _V52_L1, _V52_L3 or _V52_L5"
+            c"unknown scheme, expected VELO_BIKE_L1 or another of the schemes in velo.h"
         }
         VELO_ERROR_PUBLIC_KEY_LENGTH => c"the public key's length is wrong for the scheme",
         VELO_ERROR_SECRET_KEY_LENGTH => c"the secret key's length fits no layout of the scheme",
@@ -49,7 +50,7 @@ pub(crate) fn message(status: c_int) -> &'static CStr {
             c"the seed's length is wrong, expected 64 for a key pair or 32 for an encapsulation"
         }
         VELO_ERROR_PUBLIC_KEY => {
-            c"the public key has padding bits set, even weight or an implausible weight"
+            c"the public key has padding bits set, even weight, an implausible weight, or a bad ML-KEM or X25519 part"
         }
         VELO_ERROR_SECRET_KEY => c"the secret key is malformed, or its parts disagree",
         VELO_ERROR_RANDOMNESS => c"the operating system gave no random bytes",
@@ -61,7 +62,11 @@ pub(crate) fn message(status: c_int) -> &'static CStr {
 
 /// The code of an error from a scheme. Lengths are checked before it is called.
 pub(crate) fn code(error: velo_schemes::Error) -> c_int {
-    let velo_schemes::Error::Kem(error) = error else { return VELO_ERROR_INTERNAL };
+    let error = match error {
+        velo_schemes::Error::Kem(error) => error,
+        velo_schemes::Error::Hybrid(_) => return VELO_ERROR_PUBLIC_KEY,
+        _ => return VELO_ERROR_INTERNAL,
+    };
     match error {
         Error::PublicKeyPadding | Error::PublicKeyParity | Error::PublicKeyWeight => {
             VELO_ERROR_PUBLIC_KEY

@@ -47,14 +47,14 @@ static int all_equal(const uint8_t *bytes, size_t length, uint8_t value) {
     return length == 0;
 }
 
-// The five checked calls, on a list of buffers, so that each argument can be spoiled in turn.
+// The six checked calls, on a list of buffers, so that each argument can be spoiled in turn.
 typedef struct {
     uint8_t *start;
     size_t length;
     int wrong_length, is_output;
 } Argument;
 
-enum { KEYPAIR, FROM_SEED, ENCAPSULATE, WITH_SEED, DECAPSULATE, CALLS };
+enum { KEYPAIR, FROM_SEED, ENCAPSULATE, WITH_SEED, DECAPSULATE, PUBLIC_KEY, CALLS };
 
 #define A(i) a[i].start, a[i].length
 static int call(int which, int scheme, const Argument *a) {
@@ -63,6 +63,7 @@ static int call(int which, int scheme, const Argument *a) {
         case FROM_SEED: return velo_keypair_from_seed(scheme, A(0), A(1), A(2));
         case ENCAPSULATE: return velo_encapsulate(scheme, A(0), A(1), A(2));
         case WITH_SEED: return velo_hazmat_encapsulate_with_seed(scheme, A(0), A(1), A(2), A(3));
+        case PUBLIC_KEY: return velo_public_key_from_secret_key(scheme, A(0), A(1));
         default: return velo_decapsulate(scheme, A(0), A(1), A(2));
     }
 }
@@ -98,6 +99,7 @@ static void bad_arguments(const Level *l) {
         {new_ct, ss, pk},
         {new_ct, ss, pk, argument(VELO_ENCAPSULATION_SEED_BYTES, VELO_ERROR_SEED_LENGTH, 0)},
         {ss, ct, sk},
+        {new_pk, sk},
     };
     CHECK(l->keypair(pk.start, sk.start) == VELO_OK);
 
@@ -127,6 +129,7 @@ static void bad_arguments(const Level *l) {
     pk.start[0] ^= 1, sk.start[0] ^= 1;
     refuses(VELO_ERROR_PUBLIC_KEY, ENCAPSULATE, l->scheme, calls[ENCAPSULATE], 2, pk);
     refuses(VELO_ERROR_SECRET_KEY, DECAPSULATE, l->scheme, calls[DECAPSULATE], 2, sk);
+    refuses(VELO_ERROR_SECRET_KEY, PUBLIC_KEY, l->scheme, calls[PUBLIC_KEY], 1, sk);
 }
 
 // One exchange on uninitialised heap buffers, `offset` bytes past an aligned address.
@@ -152,6 +155,9 @@ static void layouts_in_place(const Level *l) {
         size_t sk_len = velo_secret_key_bytes(l->scheme, layouts[i]);
         uint8_t *wire = fenced(l->ct), *sk = fenced(sk_len), sent[SS];
         CHECK(velo_keypair_from_seed(l->scheme, wire, l->pk, sk, sk_len, sk, VELO_KEY_SEED_BYTES) == 0);
+        uint8_t *derived = memcpy(fenced(l->sk), sk, sk_len);
+        CHECK(velo_public_key_from_secret_key(l->scheme, derived, l->pk, derived, sk_len) == 0);
+        CHECK(memcmp(derived, wire, l->pk) == 0);
         CHECK(velo_encapsulate(l->scheme, wire, l->ct, sent, SS, wire, l->pk) == 0);
         CHECK(velo_decapsulate(l->scheme, wire, SS, wire, l->ct, sk, sk_len) == 0);
         CHECK(memcmp(sent, wire, SS) == 0);
@@ -160,7 +166,26 @@ static void layouts_in_place(const Level *l) {
     }
 }
 
+static void hybrid(int scheme, size_t pk_len, size_t sk_len, size_t ct_len, const char *name) {
+    uint8_t *pk = fenced(pk_len), *derived = fenced(pk_len), *sk = fenced(sk_len), *ct = fenced(ct_len);
+    uint8_t sent[SS], received[SS];
+    CHECK(velo_scheme_from_name(name) == scheme && velo_secret_key_bytes(scheme, VELO_LAYOUT_LONG) == 0);
+    CHECK(velo_keypair(scheme, pk, pk_len, sk, sk_len) == 0);
+    CHECK(velo_public_key_from_secret_key(scheme, derived, pk_len, sk, sk_len) == 0);
+    CHECK(velo_encapsulate(scheme, ct, ct_len, sent, SS, pk, pk_len) == 0);
+    CHECK(velo_decapsulate(scheme, received, SS, ct, ct_len, sk, sk_len) == 0);
+    CHECK(memcmp(pk, derived, pk_len) == 0 && memcmp(sent, received, SS) == 0 && !all_equal(sent, SS, 0));
+    pk[0] = pk[1] = 0xff;
+    CHECK(velo_encapsulate(scheme, ct, ct_len, sent, SS, pk, pk_len) == VELO_ERROR_PUBLIC_KEY);
+    CHECK(all_equal(sent, SS, 0) && all_equal(ct, ct_len, 0));
+}
+
+#define HYBRID(NAME, name) \
+    hybrid(NAME, NAME##_PUBLIC_KEY_BYTES, NAME##_SECRET_KEY_BYTES, NAME##_CIPHERTEXT_BYTES, name)
+
 static void *work(void *level) {
+    HYBRID(VELO_MLKEM768_X25519_BIKE_L1, "mlkem768-x25519-bike-l1");
+    HYBRID(VELO_MLKEM768_X25519_BIKE_L3, "mlkem768-x25519-bike-l3");
     for (size_t offset = 0; offset < 9; offset++) exchange(level, offset);
     layouts_in_place(level);
     return NULL;

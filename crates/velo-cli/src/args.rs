@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use velo_kem::Layout;
-use velo_schemes::files::{self, Format};
+use velo_schemes::files::{self, FileLayout, Format};
 use velo_schemes::{Decoder, Scheme, Tuning};
 use zeroize::Zeroizing;
 
@@ -83,13 +82,14 @@ pub fn format() -> impl TypedValueParser<Value = Format> {
     .try_map(|name| name.parse())
 }
 
-pub fn layout() -> impl TypedValueParser<Value = Layout> {
+pub fn layout() -> impl TypedValueParser<Value = FileLayout> {
     one_of(&[
         ("compact", "h0, h1 and sigma, as Bouncy Castle has it"),
         ("long", "With the indices and the public key too, as liboqs has it"),
         ("seed", "The 64 bytes that the key is made from"),
+        ("oqs-provider", "The long layout and the public key again, in PEM or DER"),
     ])
-    .try_map(|name| velo_schemes::layout_named(&name))
+    .try_map(|name| name.parse())
 }
 
 fn one_of(values: &[(&'static str, &'static str)]) -> PossibleValuesParser {

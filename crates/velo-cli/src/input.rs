@@ -9,6 +9,7 @@ use velo_schemes::Scheme;
 use velo_schemes::files::{self, Bytes, Expected, Found, Kind, MAX_BYTES};
 
 use crate::error::{Error, Result};
+use crate::passphrase::Unlock;
 
 /// Whether a path is `-`, which names standard input or output.
 pub fn is_standard(path: &Path) -> bool {
@@ -20,13 +21,30 @@ pub fn name(path: &Path) -> impl fmt::Display {
     if is_standard(path) { Path::new("standard input").display() } else { path.display() }
 }
 
-/// Reads a file, and recognises what it holds.
-pub fn load(path: &Path, kind: Option<Kind>, scheme: Option<Scheme>) -> Result<Found> {
+/// Reads a public key or a ciphertext.
+pub fn load(path: &Path, kind: Kind, scheme: Option<Scheme>) -> Result<Found> {
+    load_any(path, Some(kind), scheme, &Unlock::default())
+}
+
+/// Reads a file, decrypts it if need be, and recognises what it holds.
+pub fn load_any(
+    path: &Path,
+    kind: Option<Kind>,
+    scheme: Option<Scheme>,
+    unlock: &Unlock,
+) -> Result<Found> {
+    unlock.source().check_stdin_is_free(path)?;
     let expected = Expected { kind, scheme, format: None };
     let bytes = read(path).map_err(|cause| {
         Error::file(name(path), format_args!("{cause}, expected {}", expected.noun()))
     })?;
-    files::read(&bytes, &expected).map_err(about(path))
+    let found = match files::read(&bytes, &expected) {
+        Err(velo_schemes::Error::NoPassphrase) => {
+            files::read_with_passphrase(&bytes, &expected, Some(&unlock.passphrase_of(path)?))
+        }
+        found => found,
+    };
+    found.map_err(about(path))
 }
 
 /// Puts a file's name on an error, with the option that may mend it.
@@ -42,7 +60,7 @@ pub fn about(path: &Path) -> impl Fn(velo_schemes::Error) -> Error {
     }
 }
 
-fn read(path: &Path) -> std::result::Result<Bytes, String> {
+pub fn read(path: &Path) -> std::result::Result<Bytes, String> {
     let read = if is_standard(path) {
         read_past_limit(io::stdin().lock())
     } else if path.is_dir() {

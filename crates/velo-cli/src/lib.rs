@@ -6,10 +6,12 @@
 mod args;
 mod command_line;
 mod commands;
+mod consume;
 mod error;
 mod input;
 mod lab;
 mod output;
+mod passphrase;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -20,6 +22,7 @@ use velo_lab::front::printable;
 
 use command_line::{Cli, Command};
 use error::{Error, Result};
+pub use passphrase::only_line as passphrase_in;
 
 /// Runs the command line of this process.
 pub fn run() -> ExitCode {

@@ -1,5 +1,5 @@
-//! SubjectPublicKeyInfo and PKCS#8, as Bouncy Castle lays them out. What is public here is for
-//! Velo's own crates, which choose the scheme at run time.
+//! SubjectPublicKeyInfo and PKCS#8, as Bouncy Castle lays them out. Those of oqs-provider are read
+//! too. What is public here is for Velo's own crates, which choose the scheme at run time.
 
 use alloc::vec::Vec;
 
@@ -43,9 +43,13 @@ fn algorithm(oid: ObjectIdentifier) -> AlgorithmIdentifierRef<'static> {
 }
 
 /// What a SubjectPublicKeyInfo or a PKCS#8 holds.
+#[derive(Clone, Copy)]
 pub struct Envelope<'a> {
     pub algorithm: AlgorithmIdentifierRef<'a>,
     key: Option<&'a [u8]>,
+    is_secret: bool,
+    /// The public key that oqs-provider puts after the secret key.
+    appended: Option<&'a [u8]>,
     /// PKCS#8 may carry the public key too.
     public_key: Option<BitStringRef<'a>>,
 }
@@ -55,6 +59,8 @@ impl<'a> Envelope<'a> {
         Self {
             algorithm: info.algorithm,
             key: info.subject_public_key.as_bytes(),
+            is_secret: false,
+            appended: None,
             public_key: None,
         }
     }
@@ -62,7 +68,36 @@ impl<'a> Envelope<'a> {
     pub fn of_secret_key(info: &PrivateKeyInfoRef<'a>) -> Self {
         let inner = <&OctetStringRef>::from_der(info.private_key.as_bytes());
         let key = inner.ok().map(OctetStringRef::as_bytes);
-        Self { algorithm: info.algorithm, key, public_key: info.public_key }
+        Self {
+            algorithm: info.algorithm,
+            key,
+            is_secret: true,
+            appended: None,
+            public_key: info.public_key,
+        }
+    }
+
+    /// Undoes what only a scheme's lengths reveal: the public key that oqs-provider appends to a
+    /// long key, and the OCTET STRING that Bouncy Castle 1.73 to 1.75 put around a public key.
+    /// `long_bytes` is 0 if the scheme lacks that layout.
+    #[must_use]
+    pub fn sized(self, public_key_bytes: usize, long_bytes: usize) -> Self {
+        let Some(key) = self.key else { return self };
+        if self.is_secret && long_bytes > 0 && key.len() == long_bytes + public_key_bytes {
+            let (key, appended) = key.split_at(long_bytes);
+            Self { key: Some(key), appended: Some(appended), ..self }
+        } else if !self.is_secret
+            && key.len() != public_key_bytes
+            && let Ok(inner) = <&OctetStringRef>::from_der(key)
+        {
+            Self { key: Some(inner.as_bytes()), ..self }
+        } else {
+            self
+        }
+    }
+
+    pub fn appends_public_key(&self) -> bool {
+        self.appended.is_some()
     }
 
     /// The raw key, which must be of this algorithm.
@@ -75,10 +110,9 @@ impl<'a> Envelope<'a> {
 
     /// Refuses to carry any other public key than the secret key's `own`.
     pub fn check_public_key(&self, own: &[u8]) -> Result<(), Error> {
-        match self.public_key {
-            Some(carried) if carried.as_bytes() != Some(own) => Err(Error::SecretKeyMismatch),
-            _ => Ok(()),
-        }
+        let mut carried =
+            self.public_key.iter().map(BitStringRef::as_bytes).chain(self.appended.map(Some));
+        if carried.all(|key| key == Some(own)) { Ok(()) } else { Err(Error::SecretKeyMismatch) }
     }
 }
 
@@ -119,12 +153,14 @@ impl<P: ParameterSet> PublicKey<P> {
     }
 
     fn from_info(info: &SubjectPublicKeyInfoRef<'_>) -> Result<Self, Error> {
-        Self::from_bytes(Envelope::of_public_key(info).key(const { oid::<P>() })?)
+        let envelope = Envelope::of_public_key(info).sized(P::PUBLIC_KEY_BYTES, 0);
+        Self::from_bytes(envelope.key(const { oid::<P>() })?)
     }
 }
 
 impl<P: ParameterSet> SecretKey<P> {
-    /// Reads and checks a PKCS#8 key in any [`Layout`]. For PEM, use [`pkcs8::DecodePrivateKey`].
+    /// Reads and checks a PKCS#8 key in any [`Layout`], or in oqs-provider's. For PEM, use
+    /// [`pkcs8::DecodePrivateKey`].
     ///
     /// # Errors
     /// If the DER is malformed or names another algorithm, and as [`SecretKey::from_bytes`].
@@ -142,7 +178,8 @@ impl<P: ParameterSet> SecretKey<P> {
     }
 
     fn from_info(info: &PrivateKeyInfoRef<'_>) -> Result<Self, Error> {
-        let envelope = Envelope::of_secret_key(info);
+        let envelope =
+            Envelope::of_secret_key(info).sized(P::PUBLIC_KEY_BYTES, Layout::Long.length::<P>());
         let key = Self::from_bytes(envelope.key(const { oid::<P>() })?)?;
         envelope.check_public_key(key.public_key().as_bytes())?;
         Ok(key)

@@ -16,6 +16,7 @@ pub fn printable(text: &str) -> String {
 }
 
 pyo3::import_exception!(velo._keys, DecodingError);
+pyo3::import_exception!(velo._serialization, MissingPasswordError);
 
 pub fn kem_error(error: velo_schemes::Error) -> PyErr {
     match error {
@@ -29,6 +30,9 @@ pub fn kem_error(error: velo_schemes::Error) -> PyErr {
 
 /// The reader's errors are sentences without their subject.
 pub fn key_file_error(error: velo_schemes::Error) -> PyErr {
+    if matches!(error, velo_schemes::Error::NoPassphrase) {
+        return MissingPasswordError::new_err(format!("the data {error}: give its password"));
+    }
     let is_ambiguous = matches!(error, velo_schemes::Error::Ambiguous(_));
     value_error(format!("the data {error}{}", if is_ambiguous { ": name its scheme" } else { "" }))
 }

@@ -6,8 +6,8 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyMemoryView, PySlice};
 use velo_cpu::scrubbed;
-use velo_kem::{Backend, Layout};
-use velo_schemes::files::{self, Expected, Kind, Object};
+use velo_kem::Backend;
+use velo_schemes::files::{self, Expected, Form, Kind, Object};
 use velo_schemes::{Scheme, Tuning};
 use zeroize::Zeroizing;
 
@@ -43,7 +43,7 @@ impl PublicKey {
         scheme: Option<&str>,
         r: Option<usize>,
     ) -> PyResult<Self> {
-        match read(data, Kind::PublicKey, format, chosen(scheme, r)?)? {
+        match read(data, Kind::PublicKey, format, chosen(scheme, r)?, None)? {
             Object::PublicKey(key) => Ok(Self(key)),
             _ => unreachable!("the kind was checked"),
         }
@@ -59,9 +59,9 @@ impl PublicKey {
         self.0.scheme().dimensions().r
     }
 
-    fn write<'py>(&self, py: Python<'py>, format: &str) -> PyResult<Bytes<'py>> {
-        let file = format.parse().and_then(|format| self.0.to_file(format));
-        Ok(PyBytes::new(py, &file.map_err(kem_error)?))
+    fn write<'py>(&self, py: Python<'py>, format: &str, oid: Option<&str>) -> PyResult<Bytes<'py>> {
+        let form = form(self.0.scheme(), format, oid).map_err(kem_error)?;
+        Ok(PyBytes::new(py, &self.0.to_file(form)))
     }
 
     fn encapsulate<'py>(&self, py: Python<'py>) -> PyResult<(Bytes<'py>, Bytes<'py>)> {
@@ -99,9 +99,10 @@ impl SecretKey {
         format: Option<&str>,
         scheme: Option<&str>,
         r: Option<usize>,
+        password: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
         scrubbed(|| {
-            let found = read(data, Kind::SecretKey, format, chosen(scheme, r)?)?;
+            let found = read(data, Kind::SecretKey, format, chosen(scheme, r)?, password)?;
             found.into_secret_key(None).map(Self).map_err(key_file_error)
         })
     }
@@ -132,12 +133,19 @@ impl SecretKey {
         py: Python<'py>,
         format: &str,
         layout: Option<&str>,
+        oid: Option<&str>,
+        password: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Bytes<'py>> {
-        let file = || {
-            let asked = layout.map(velo_schemes::layout_named).transpose()?;
-            self.0.to_file(self.0.scheme().layout(asked, Layout::Compact)?.0, format.parse()?)
-        };
-        scrubbed(|| Ok(PyBytes::new(py, &file().map_err(kem_error)?)))
+        let scheme = self.0.scheme();
+        let layout = layout.map(str::parse).transpose().and_then(|asked| scheme.file_layout(asked));
+        let (layout, form) =
+            (layout.map_err(kem_error)?, form(scheme, format, oid).map_err(kem_error)?);
+        scrubbed(|| {
+            let password = password.map(copy_of).transpose()?;
+            let file =
+                py.detach(|| self.0.to_file(layout, form, password.as_deref().map(Vec::as_slice)));
+            Ok(PyBytes::new(py, &file.map_err(kem_error)?))
+        })
     }
 
     fn public_key(&self) -> PyResult<PublicKey> {
@@ -158,6 +166,10 @@ fn chosen(name: Option<&str>, r: Option<usize>) -> PyResult<Option<Scheme>> {
     named.and_then(|named| Scheme::chosen(named, r)).map_err(kem_error)
 }
 
+fn form(scheme: &Scheme, format: &str, oid: Option<&str>) -> velo_schemes::Result<Form> {
+    scheme.form(Some(format.parse()?), oid.map(files::oid_named).transpose()?)
+}
+
 fn decoding(decoder: Option<&str>, iterations: Option<u32>) -> velo_schemes::Result<Tuning> {
     Ok(velo_schemes::decoding(decoder.map(str::parse).transpose()?, iterations))
 }
@@ -167,10 +179,18 @@ fn read(
     kind: Kind,
     format: Option<&str>,
     scheme: Option<Scheme>,
+    password: Option<&Bound<'_, PyAny>>,
 ) -> PyResult<Object> {
     let format = format.map(str::parse).transpose().map_err(kem_error)?;
     let (file, expected) = (copy_of(data)?, Expected { kind: Some(kind), scheme, format });
-    Ok(data.py().detach(|| files::read(&file, &expected)).map_err(key_file_error)?.object)
+    let password = password.map(copy_of).transpose()?;
+    let password = password.as_deref().map(Vec::as_slice);
+    let found = data.py().detach(|| files::read_with_passphrase(&file, &expected, password));
+    let found = found.map_err(key_file_error)?;
+    if password.is_some() && !found.is_encrypted() {
+        return Err(PyTypeError::new_err("a password was given, but the key is not encrypted"));
+    }
+    Ok(found.object)
 }
 
 /// A copy that no other Python thread can change, and that is wiped.

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use velo_kem::{BikeL1, BikeL3, BikeL5, BikeV52L1, BikeV52L3, BikeV52L5};
 
-use crate::engine::{Engine, Typed};
+use crate::engine::{Engine, Hybrid, Typed};
 
 /// What a scheme's authors say of it.
 #[derive(Clone, Copy)]
@@ -29,6 +29,8 @@ pub struct Row {
 const V5_1: Claims =
     Claims { specification: "BIKE v5.1", security: "IND-CPA", constant_time: true };
 const V5_2: Claims = Claims { specification: "BIKE v5.2", ..V5_1 };
+/// It is IND-CCA while ML-KEM is, but the hedge claims no more than BIKE does.
+const HYBRID: Claims = Claims { specification: "Velo hybrid", ..V5_1 };
 
 /// The schemes to protect data with. The first is the default, and bare bytes are taken for the
 /// first that they fit. This needs no setting up, and so no lock that `fork` could leave held.
@@ -40,6 +42,8 @@ pub static FOR_USE: &[Row] = &[
     Row { name: c"bike-v52-l1", aliases: &["bike-v5.2-l1"], number: Some(521), level: 1, claims: V5_2, engine: &Typed::<BikeV52L1>::NEW },
     Row { name: c"bike-v52-l3", aliases: &["bike-v5.2-l3"], number: Some(523), level: 3, claims: V5_2, engine: &Typed::<BikeV52L3>::NEW },
     Row { name: c"bike-v52-l5", aliases: &["bike-v5.2-l5"], number: Some(525), level: 5, claims: V5_2, engine: &Typed::<BikeV52L5>::NEW },
+    Row { name: c"mlkem768-x25519-bike-l1", aliases: &[], number: Some(7681), level: 1, claims: HYBRID, engine: &Hybrid::<BikeL1>::NEW },
+    Row { name: c"mlkem768-x25519-bike-l3", aliases: &[], number: Some(7683), level: 3, claims: HYBRID, engine: &Hybrid::<BikeL3>::NEW },
 ];
 
 /// The schemes for study and compatibility. They are set up when one is first needed.

@@ -9,11 +9,15 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     /// A key or a ciphertext is malformed, or the system gave no random bytes.
     Kem(velo_kem::Error),
+    /// A hybrid's public key or ciphertext is malformed.
+    Hybrid(velo_hybrid::Error),
+    /// A key is encrypted, and the caller gave no passphrase.
+    NoPassphrase,
     /// The caller chose a name, a parameter, a format or a layout that the scheme does not have.
     Choice(String),
     /// A scheme without implicit rejection could not decode a ciphertext.
     Decoding(String),
-    /// Bare bytes fit several schemes, so the caller must name one.
+    /// A file does not tell its scheme, so the caller must name one.
     Ambiguous(String),
     /// Bare bytes have a length that does not fit, perhaps for want of a scheme or a block size.
     Length(String),
@@ -24,6 +28,15 @@ pub enum Error {
 impl From<velo_kem::Error> for Error {
     fn from(error: velo_kem::Error) -> Self {
         Self::Kem(error)
+    }
+}
+
+impl From<velo_hybrid::Error> for Error {
+    fn from(error: velo_hybrid::Error) -> Self {
+        match error {
+            velo_hybrid::Error::Randomness => Self::Kem(velo_kem::Error::Randomness),
+            _ => Self::Hybrid(error),
+        }
     }
 }
 
@@ -43,6 +56,8 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Kem(error) => error.fmt(f),
+            Self::Hybrid(error) => error.fmt(f),
+            Self::NoPassphrase => f.write_str("is an encrypted key"),
             Self::Choice(cause)
             | Self::Decoding(cause)
             | Self::Ambiguous(cause)

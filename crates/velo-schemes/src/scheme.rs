@@ -100,6 +100,11 @@ impl Scheme {
         Self::for_use().any(|scheme| scheme == *self)
     }
 
+    /// Whether it joins BIKE with ML-KEM and X25519. Its r, d and t are then those of BIKE.
+    pub fn is_hybrid(&self) -> bool {
+        self.engine().is_hybrid()
+    }
+
     pub fn dimensions(&self) -> Dimensions {
         self.engine().dimensions()
     }
@@ -147,6 +152,10 @@ impl Scheme {
     /// The identifier in its PEM and DER files, if it has those.
     pub fn oid(&self) -> Option<velo_kem::pkcs8::ObjectIdentifier> {
         self.row.engine.oid().filter(|_| !self.is_resized())
+    }
+
+    pub(crate) fn with_oid(oid: velo_kem::pkcs8::ObjectIdentifier) -> Option<Self> {
+        Self::for_use().find(|scheme| scheme.oid() == Some(oid))
     }
 
     /// An entry of `velo schemes --json`, which is also Python's `velo.Scheme`.

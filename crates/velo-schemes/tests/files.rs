@@ -1,7 +1,7 @@
 //! The reader of key files. The command's tests have more forms and refusals.
 
 use velo_kem::Layout;
-use velo_schemes::files::{Expected, Format, Kind, Object, read};
+use velo_schemes::files::{Expected, FileLayout, Format, Kind, Object, read};
 use velo_schemes::{Scheme, SecretKey};
 
 fn key(seed: u8) -> SecretKey {
@@ -10,9 +10,10 @@ fn key(seed: u8) -> SecretKey {
 
 /// The public and the secret block.
 fn pem(key: &SecretKey) -> [String; 2] {
-    let public = key.public_key().unwrap().to_file(Format::Pem);
-    [public, key.to_file(Layout::Compact, Format::Pem)]
-        .map(|block| String::from_utf8(block.unwrap().to_vec()).unwrap())
+    let form = key.scheme().form(Some(Format::Pem), None).unwrap();
+    let secret = key.to_file(FileLayout::Plain(Layout::Compact), form, None).unwrap();
+    [key.public_key().unwrap().to_file(form), secret]
+        .map(|block| String::from_utf8(block.to_vec()).unwrap())
 }
 
 /// The raw bytes that a file was taken for, or the refusal.

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use crate::buffers::{Input, Output, status_of};
-use crate::operations::{decapsulate, encapsulate, keypair};
+use crate::operations::{decapsulate, encapsulate, keypair, public_key};
 use crate::schemes::{VELO_SHARED_SECRET_BYTES, limit, numbered};
 
 /// Makes a key pair with randomness from the operating system.
@@ -36,6 +36,21 @@ pub unsafe extern "C" fn velo_keypair_from_seed(
 ) -> c_int {
     // SAFETY: the header's contract.
     unsafe { make_keypair(scheme, (pk, pk_len), (sk, sk_len), Some(&Input::new(seed, seed_len))) }
+}
+
+/// Checks the secret key, which may have any layout, and gives its public key.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn velo_public_key_from_secret_key(
+    scheme: c_int,
+    pk: *mut u8,
+    pk_len: usize,
+    sk: *const u8,
+    sk_len: usize,
+) -> c_int {
+    let most = limit(scheme, |scheme| scheme.dimensions().public_key);
+    // SAFETY: the header's contract.
+    let (pk, sk) = unsafe { (Output::new(pk, pk_len, most), Input::new(sk, sk_len)) };
+    status_of(&[&pk], || public_key(&numbered(scheme)?, &pk, &sk))
 }
 
 /// Checks the public key, and makes a fresh shared secret and the ciphertext that carries it.

@@ -6,9 +6,11 @@ use velo_schemes::Tuning;
 use velo_schemes::files::{Kind, Object};
 
 use crate::args::{DecoderChoice, SchemeChoice};
+use crate::consume::KeyFile;
 use crate::error::{Error, Result};
 use crate::input;
 use crate::output::{self, Contents};
+use crate::passphrase::Unlock;
 
 #[derive(clap::Args)]
 #[command(
@@ -18,6 +20,7 @@ not have. Only the CPA schemes of Round 2 and QcBits report a failure.
 
 Examples:
   velo decaps --secret-key alice.key --ciphertext message.ct
+  velo decaps --secret-key alice.key --ciphertext message.ct --consume
   cat message.ct | velo decaps --secret-key alice.key --ciphertext -"
 )]
 pub struct Args {
@@ -29,6 +32,11 @@ pub struct Args {
     /// The ciphertext as raw bytes, hex or base64, or - for standard input
     #[arg(long, value_name = "FILE")]
     ciphertext: PathBuf,
+    /// Delete the secret key's file, so that the key is used only once
+    #[arg(long)]
+    consume: bool,
+    #[command(flatten)]
+    unlock: Unlock,
     #[command(flatten)]
     decoder: DecoderChoice,
 }
@@ -38,13 +46,17 @@ pub fn run(args: Args) -> Result {
         return Err(Error::usage("only one of --secret-key and --ciphertext can be -"));
     }
     let named = args.scheme.named()?;
-    let key = input::load(&args.secret_key, Some(Kind::SecretKey), named.clone())?.object;
+    args.unlock.source().check_stdin_is_free(&args.ciphertext)?;
+    let file = args.consume.then(|| KeyFile::open(&args.secret_key)).transpose()?;
+    let key =
+        input::load_any(&args.secret_key, Some(Kind::SecretKey), named.clone(), &args.unlock)?
+            .object;
     // Other schemes' ciphertexts share their lengths, so the key may tell what they do not.
     let told = match &key {
         Object::SecretKey(key, _) if key.scheme().oid().is_none() => Some(key.scheme().clone()),
         _ => named,
     };
-    let found = input::load(&args.ciphertext, Some(Kind::Ciphertext), told)?.object;
+    let found = input::load(&args.ciphertext, Kind::Ciphertext, told)?.object;
     let Object::Ciphertext(found, ciphertext) = found else { unreachable!("the kind was checked") };
     let key = key.into_secret_key(Some(&found)).map_err(input::about(&args.secret_key))?;
     let wanted = key.scheme();
@@ -57,7 +69,22 @@ pub fn run(args: Args) -> Result {
     }
     let tuning = args.decoder.tuning()?;
     let key = if tuning == Tuning::new() { key } else { key.tuned(tuning)? };
-    let secret = key.decapsulate(&ciphertext).map_err(input::about(&args.ciphertext))?;
-    let outputs = [(Path::new("-"), &Contents::shared_secret(&secret))];
-    output::write_all(&outputs, &[&args.secret_key, &args.ciphertext], false)
+
+    let taken = file.map(KeyFile::take).transpose()?;
+    let outcome = match key.decapsulate(&ciphertext) {
+        // A reported failure tells about the key, so it counts as the key's one use.
+        Err(error) => Err(input::about(&args.ciphertext)(error)),
+        Ok(secret) => {
+            let key_path = taken.as_ref().map_or(&*args.secret_key, |taken| taken.path());
+            let mut inputs = vec![key_path, &args.ciphertext];
+            inputs.extend(args.unlock.source().file);
+            let outputs = [(Path::new("-"), &Contents::shared_secret(&secret))];
+            if let Err(error) = output::write_all(&outputs, &inputs, false) {
+                // Nobody has the secret, and without the key it would be lost.
+                return taken.map_or(Ok(()), |taken| taken.put_back()).and(Err(error));
+            }
+            Ok(())
+        }
+    };
+    taken.map_or(Ok(()), |taken| taken.delete()).and(outcome)
 }

@@ -21,7 +21,7 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     scheme: SchemeChoice,
-    /// The public key in any format, or - for standard input
+    /// The public key in any format, or a certificate, which is not verified, or - for standard input
     #[arg(long, value_name = "FILE")]
     public_key: PathBuf,
     /// Where to write the raw ciphertext
@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Result {
             "--ciphertext cannot be -, because the shared secret goes to standard output: name a file",
         ));
     }
-    let found = input::load(&args.public_key, Some(Kind::PublicKey), scheme)?.object;
+    let found = input::load(&args.public_key, Kind::PublicKey, scheme)?.object;
     let Object::PublicKey(key) = found else { unreachable!("the kind was checked") };
     let (ciphertext, secret) = key.encapsulate(seed.as_deref().map(Vec::as_slice))?;
     let ciphertext = Contents::ciphertext(&ciphertext, Format::Raw).expect("ciphertexts are raw");

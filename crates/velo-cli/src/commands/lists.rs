@@ -30,7 +30,7 @@ pub fn schemes(report: Report) -> Result {
     let rows: Vec<_> = [header.map(String::from)].into_iter().chain(all.map(scheme_row)).collect();
     let (table, default) = (output::table(&rows), Scheme::default());
     output::print(format!(
-        "{table}\nSizes are in bytes. The default is {default}. All but BIKE v5.1 and v5.2 are for study and compatibility.\n\
+        "{table}\nSizes are in bytes. The default is {default}. All but BIKE v5.1, v5.2 and the hybrids are for study and compatibility.\n\
          Nothing in a public key tells v5.2 from v5.1, so the sender needs --scheme.\n\n{CAUTION}\n"
     ))
 }

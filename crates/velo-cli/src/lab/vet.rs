@@ -32,6 +32,8 @@ pub struct Args {
     /// Seed of those errors
     #[arg(long, default_value = "0", value_parser = values::seed)]
     seed: u64,
+    #[command(flatten)]
+    unlock: crate::passphrase::Unlock,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -39,7 +41,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let found = input::load(&self.secret_key, Some(Kind::SecretKey), self.scheme.named()?)?;
+        let found = input::load_any(
+            &self.secret_key,
+            Some(Kind::SecretKey),
+            self.scheme.named()?,
+            &self.unlock,
+        )?;
         let key = found.object.into_secret_key(None).map_err(input::about(&self.secret_key))?;
         let halves = key.supports_vartime().map_err(input::about(&self.secret_key))?;
         let (name, Dimensions { r, d, t, .. }) =

@@ -1,7 +1,7 @@
 //! Keys, ciphertexts and shared secrets in the formats that Velo writes.
 
-use velo_kem::{Layout, SharedSecret};
-use velo_schemes::files::{Format, hex_line};
+use velo_kem::SharedSecret;
+use velo_schemes::files::{FileLayout, Form, Format, hex_line};
 use velo_schemes::{PublicKey, Result, SecretKey};
 use zeroize::Zeroizing;
 
@@ -14,12 +14,17 @@ pub struct Contents {
 }
 
 impl Contents {
-    pub fn public_key(key: &PublicKey, format: Format) -> Result<Self> {
-        Ok(Self::new(key.to_file(format)?, format, false))
+    pub fn public_key(key: &PublicKey, form: Form) -> Self {
+        Self::new(key.to_file(form), form.format, false)
     }
 
-    pub fn secret_key(key: &SecretKey, layout: Layout, format: Format) -> Result<Self> {
-        Ok(Self::new(key.to_file(layout, format)?, format, true))
+    pub fn secret_key(
+        key: &SecretKey,
+        layout: FileLayout,
+        form: Form,
+        passphrase: Option<&[u8]>,
+    ) -> Result<Self> {
+        Ok(Self::new(key.to_file(layout, form, passphrase)?, form.format, true))
     }
 
     /// `None` in the formats that only keys have.

@@ -9,6 +9,7 @@ use std::io::{self, Write};
 
 use crate::error::{Error, Result};
 pub use contents::Contents;
+pub use destination::directory_of;
 pub use transaction::write_all;
 
 /// Prints text that is not secret.

@@ -2,6 +2,7 @@
 
 mod files;
 mod forms;
+mod key_files;
 mod refusals;
 mod reports;
 mod schemes;

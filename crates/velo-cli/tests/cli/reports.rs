@@ -10,7 +10,8 @@ fn reports_have_their_fields() {
     assert_eq!(
         folder.json("inspect secret.pem"),
         json!({"kind": "secret-key", "scheme": "bike-l1", "format": "pem", "layout": "compact",
-               "oid": "1.3.6.1.4.1.22554.5.8.1", "bytes": 3114})
+               "oid": "1.3.6.1.4.1.22554.5.8.1", "bytes": 3114, "container": "pkcs8",
+               "fingerprint": folder.json("inspect public.pem")["fingerprint"]})
     );
     assert!(folder.json("inspect seed.bin")["scheme"].is_null());
     let exchange = folder.json("exchange --scheme bike-l3 --backend portable");

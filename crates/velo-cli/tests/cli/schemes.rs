@@ -33,7 +33,8 @@ fn all_49_published_digests() {
 #[test]
 fn first_known_answers_on_every_back_end() {
     let folder = Folder::new();
-    let is_of_the_peers = |name: &String| !name.starts_with("qcbits") && !name.contains("v52");
+    let is_of_the_peers =
+        |name: &String| !["qcbits", "v52", "mlkem"].iter().any(|part| name.contains(part));
     let names: Vec<_> = names(&folder).into_iter().filter(is_of_the_peers).collect();
     assert_eq!(names.len(), 46);
     for backend in velo_vectors::backends() {
@@ -81,7 +82,7 @@ fn every_scheme_works_through_files() {
         assert!(run("exchange").contains("The secrets match."));
         let (format, seeds) = match i % 3 {
             0 => ("--format hex", [String::new(), String::new()]),
-            _ => ("", [64, 32].map(|length| format!("--seed {}", "5a".repeat(length)))),
+            _ => ("", [64, 32].map(|length| format!("--seed {}", "9c".repeat(length)))),
         };
         run(&format!("keygen --force --public-key p --secret-key s {format} {}", seeds[0]));
         let secret = run(&format!("encaps --force --public-key p --ciphertext c {}", seeds[1]));

@@ -1,12 +1,14 @@
 //! What runs a row of the catalogue. Everything here is on bare bytes.
 
+mod hybrid;
 mod typed;
 #[cfg(feature = "full")]
 mod untyped;
 
 use velo_kem::{Layout, SharedSecret};
 
-use crate::Result;
+use crate::{Error, Result};
+pub use hybrid::Hybrid;
 pub use typed::Typed;
 #[cfg(feature = "full")]
 pub use untyped::Untyped;
@@ -33,6 +35,10 @@ pub trait Engine: Send + Sync {
     fn public_key(&self, bytes: &[u8]) -> Result<Box<dyn Encapsulator>>;
     fn secret_key(&self, bytes: &[u8]) -> Result<Box<dyn Decapsulator>>;
 
+    fn is_hybrid(&self) -> bool {
+        false
+    }
+
     #[cfg(feature = "full")]
     fn oid(&self) -> Option<velo_kem::pkcs8::ObjectIdentifier> {
         None
@@ -56,4 +62,9 @@ pub trait Decapsulator: Send + Sync {
     /// Some of the Round-2 secret keys do not determine theirs.
     fn public_key(&self) -> Option<Box<dyn Encapsulator>>;
     fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret>;
+}
+
+fn sized<const N: usize>(seed: &[u8]) -> Result<&[u8; N]> {
+    seed.try_into()
+        .map_err(|_| Error::Refused(format!("the seed has {} bytes, expected {N}", seed.len())))
 }

@@ -4,18 +4,13 @@ use std::marker::PhantomData;
 
 use velo_kem::{Ciphertext, Layout, ParameterSet, PublicKey, SecretKey, SharedSecret, hazmat};
 
-use super::{Decapsulator, Dimensions, Encapsulator, Engine};
-use crate::{Error, Result};
+use super::{Decapsulator, Dimensions, Encapsulator, Engine, sized};
+use crate::Result;
 
 pub struct Typed<P>(PhantomData<P>);
 
 impl<P> Typed<P> {
     pub const NEW: Self = Self(PhantomData);
-}
-
-fn sized<const N: usize>(seed: &[u8]) -> Result<&[u8; N]> {
-    seed.try_into()
-        .map_err(|_| Error::Refused(format!("the seed has {} bytes, expected {N}", seed.len())))
 }
 
 impl<P: ParameterSet> Engine for Typed<P> {

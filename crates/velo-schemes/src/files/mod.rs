@@ -1,9 +1,12 @@
 //! Keys and ciphertexts as files hold them: raw, DER, PEM, hex or base64. Nothing here does I/O.
 
+mod encryption;
 mod read;
 mod shape;
 mod sieve;
+mod structure;
 mod text;
+mod wrapped;
 mod write;
 
 use std::str::FromStr;
@@ -12,9 +15,10 @@ use velo_kem::Layout;
 use zeroize::Zeroizing;
 
 use crate::{Error, PublicKey, Result, Scheme, SecretKey};
-pub use read::read;
+pub use encryption::MAX_PASSPHRASE_BYTES;
+pub use read::{read, read_with_passphrase};
 pub use text::hex_digits;
-pub use write::hex_line;
+pub use write::{FileLayout, Form, hex_line, oid_named};
 
 /// The largest file that is read.
 pub const MAX_BYTES: usize = 1 << 20;
@@ -73,6 +77,46 @@ impl Kind {
     }
 }
 
+/// A DER structure that holds a key.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Container {
+    PublicKeyInfo,
+    Certificate,
+    Pkcs8,
+    EncryptedPkcs8,
+}
+
+impl Container {
+    const ALL: [Self; 4] =
+        [Self::PublicKeyInfo, Self::Certificate, Self::Pkcs8, Self::EncryptedPkcs8];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::PublicKeyInfo => "spki",
+            Self::Certificate => "certificate",
+            Self::Pkcs8 => "pkcs8",
+            Self::EncryptedPkcs8 => "encrypted-pkcs8",
+        }
+    }
+
+    /// Its label in PEM.
+    fn label(self) -> &'static str {
+        match self {
+            Self::PublicKeyInfo => "PUBLIC KEY",
+            Self::Certificate => "CERTIFICATE",
+            Self::Pkcs8 => "PRIVATE KEY",
+            Self::EncryptedPkcs8 => "ENCRYPTED PRIVATE KEY",
+        }
+    }
+
+    fn kind(self) -> Kind {
+        match self {
+            Self::PublicKeyInfo | Self::Certificate => Kind::PublicKey,
+            Self::Pkcs8 | Self::EncryptedPkcs8 => Kind::SecretKey,
+        }
+    }
+}
+
 /// What the caller says that a file must be. The rest is recognised.
 #[derive(Clone, Default)]
 pub struct Expected {
@@ -115,10 +159,33 @@ impl Object {
 pub struct Found {
     pub object: Object,
     pub format: Format,
-    /// The identifier in the file, if it is SubjectPublicKeyInfo or PKCS#8.
+    /// `None` for bare bytes, which have no identifier either.
+    pub container: Option<Container>,
     pub oid: Option<velo_kem::pkcs8::ObjectIdentifier>,
+    is_oqs_provider: bool,
     /// The length of the bare key or ciphertext.
     pub length: usize,
     /// What else it could be, where a scheme gives two kinds one length.
     pub or_kind: Option<Kind>,
+}
+
+impl Found {
+    fn bare(object: Object, format: Format, length: usize) -> Self {
+        let (container, oid, or_kind) = (None, None, None);
+        Self { object, format, container, oid, is_oqs_provider: false, length, or_kind }
+    }
+
+    /// The layout, if it is a secret key.
+    pub fn layout(&self) -> Option<FileLayout> {
+        match self.object {
+            _ if self.is_oqs_provider => Some(FileLayout::OqsProvider),
+            Object::SecretKey(_, layout) => Some(FileLayout::Plain(layout)),
+            Object::Seed(_) => Some(FileLayout::Plain(Layout::Seed)),
+            _ => None,
+        }
+    }
+
+    pub fn is_encrypted(&self) -> bool {
+        self.container == Some(Container::EncryptedPkcs8)
+    }
 }

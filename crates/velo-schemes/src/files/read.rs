@@ -1,69 +1,62 @@
 //! From a file's bytes to a checked key or ciphertext.
 
-use velo_kem::key_files::Envelope;
-use velo_kem::pkcs8::der::Decode;
-use velo_kem::pkcs8::{ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
 use zeroize::Zeroizing;
 
 use super::shape::Shape;
-use super::sieve;
+use super::structure::Structure;
 use super::text::{self, Block, Text};
-use super::{Expected, Format, Found, Kind, MAX_BYTES, Object};
-use crate::{Error, Result, Scheme};
-
-/// Password-based encryption, from PKCS#5.
-const PBES2: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.113549.1.5.13");
-const BAD_DER: &str = "has DER that is damaged, cut short or followed by other bytes";
+use super::{Container, Expected, Format, Found, Kind, MAX_BYTES, Object, wrapped};
+use crate::{Error, Result};
 
 /// Recognises and checks a file's contents. An error completes the sentence "The file ...".
 pub fn read(file: &[u8], expected: &Expected) -> Result<Found> {
+    read_with_passphrase(file, expected, None)
+}
+
+/// [`read`], which decrypts the file if it is encrypted.
+pub fn read_with_passphrase(
+    file: &[u8],
+    expected: &Expected,
+    passphrase: Option<&[u8]>,
+) -> Result<Found> {
     if file.len() > MAX_BYTES {
         return Err(refuse("is larger than 1 MiB", expected));
     }
+    let der = |bytes: &[u8], format| wrapped::read(bytes, format, None, expected, passphrase);
     match expected.format {
         Some(Format::Raw) => return bare(file, Format::Raw, expected),
-        Some(Format::Der) => return wrapped(file, Format::Der, None, expected),
-        None if envelope(file).is_some() => return wrapped(file, Format::Der, None, expected),
+        Some(Format::Der) => return der(file, Format::Der),
+        None if Structure::of(file).is_some() => return der(file, Format::Der),
         _ => {}
     }
     let text = text::decode(file, expected.kind, expected.format == Some(Format::Pem))
         .map_err(|cause| refuse(&cause, expected))?;
     let (format, bytes) = match &text {
-        Text::Pem(blocks) => return pem(blocks, expected),
+        Text::Pem(blocks) => return pem(blocks, expected, passphrase),
         Text::Digits(format, bytes) => (*format, &bytes[..]),
         Text::Binary => (Format::Raw, file),
     };
-    // DER that was cut to just the right length must not pass for a raw key.
-    let mut oids = Scheme::for_use().filter_map(|scheme| scheme.oid()).chain([PBES2]);
-    if envelope(bytes).is_some() || oids.any(|oid| starts_by_naming(bytes, oid)) {
-        return wrapped(bytes, format, None, expected);
-    }
-    bare(bytes, format, expected)
+    if wrapped::is_meant_as_der(bytes) { der(bytes, format) } else { bare(bytes, format, expected) }
 }
 
-fn refuse(cause: &str, expected: &Expected) -> Error {
+pub fn refuse(cause: &str, expected: &Expected) -> Error {
     Error::Refused(format!("{cause}, expected {}", expected.noun()))
 }
 
-fn envelope(der: &[u8]) -> Option<(Kind, Envelope<'_>)> {
-    if !sieve::may_be_der(der) {
-        return None;
+/// Reads one key, a pair as its secret key, or the one certificate of a chain that has a BIKE key.
+fn pem(blocks: &[Block], expected: &Expected, passphrase: Option<&[u8]>) -> Result<Found> {
+    let read = |block: &Block| {
+        wrapped::read(&block.der, Format::Pem, Some(block.container), expected, passphrase)
+    };
+    if blocks[0].container == Container::Certificate {
+        let mut keys = blocks.iter().flat_map(read);
+        return match (keys.next(), keys.next()) {
+            (Some(found), None) => Ok(found),
+            (Some(_), Some(_)) => Err(refuse("has BIKE keys in several certificates", expected)),
+            // The holder's own certificate comes first.
+            (None, _) => read(&blocks[0]),
+        };
     }
-    if let Ok(info) = SubjectPublicKeyInfoRef::from_der(der) {
-        return Some((Kind::PublicKey, Envelope::of_public_key(&info)));
-    }
-    Some((Kind::SecretKey, Envelope::of_secret_key(&PrivateKeyInfoRef::from_der(der).ok()?)))
-}
-
-fn starts_by_naming(bytes: &[u8], oid: ObjectIdentifier) -> bool {
-    let (header, oid) = (&bytes[..bytes.len().min(32)], oid.as_bytes());
-    let differences = |window: &[u8]| window.iter().zip(oid).fold(0, |bits, (a, b)| bits | (a ^ b));
-    header.windows(oid.len()).any(|window| differences(window) == 0)
-}
-
-/// Reads one key, or a pair as its secret key.
-fn pem(blocks: &[Block], expected: &Expected) -> Result<Found> {
-    let read = |block: &Block| wrapped(&block.der, Format::Pem, Some(block.kind), expected);
     let (found, other) = (read(&blocks[0])?, blocks.get(1).map(read).transpose()?);
     if let (Object::SecretKey(secret, _), Some(Object::PublicKey(public))) =
         (&found.object, other.map(|other| other.object))
@@ -72,34 +65,6 @@ fn pem(blocks: &[Block], expected: &Expected) -> Result<Found> {
         return Err(refuse("has a secret key and a public key that are not a pair", expected));
     }
     Ok(found)
-}
-
-/// Reads SubjectPublicKeyInfo or PKCS#8, whose identifier tells the scheme.
-fn wrapped(der: &[u8], format: Format, label: Option<Kind>, expected: &Expected) -> Result<Found> {
-    let refuse = |cause: &str| refuse(cause, expected);
-    let (kind, envelope) = envelope(der).ok_or_else(|| {
-        refuse(if starts_by_naming(der, PBES2) { text::ENCRYPTED } else { BAD_DER })
-    })?;
-    let (oid, noun) = (envelope.algorithm.oid, kind.name());
-    if label.is_some_and(|label| label != kind) {
-        return Err(refuse(&format!("has the wrong PEM label for the {noun} inside it")));
-    }
-    let scheme = Scheme::for_use()
-        .find(|scheme| scheme.oid() == Some(oid))
-        .ok_or_else(|| refuse(&format!("is a {noun} of another algorithm (OID {oid})")))?;
-    let misshapen = format!("declares a {scheme} {noun}, but has the wrong length or structure");
-    let bytes = envelope.key(oid).map_err(|_| refuse(&misshapen))?;
-    let mut shapes = Shape::of(scheme).into_iter();
-    let shape = shapes.find(|shape| shape.kind == kind && shape.length == bytes.len());
-    let shape = shape.ok_or_else(|| refuse(&misshapen))?;
-    if !shape.is(expected) {
-        return Err(refuse(&format!("is a {}", shape.noun())));
-    }
-    let object = shape.read(bytes)?;
-    if let Object::SecretKey(key, _) = &object {
-        envelope.check_public_key(key.public_key()?.as_bytes()).map_err(|e| shape.invalid(e))?;
-    }
-    Ok(Found { object, format, oid: Some(oid), length: shape.length, or_kind: None })
 }
 
 /// Reads bytes whose length tells what they are.
@@ -132,14 +97,19 @@ fn bare(bytes: &[u8], format: Format, expected: &Expected) -> Result<Found> {
         Kind::SecretKey => None,
     }
     .filter(|&other| admitted.iter().any(|shape| shape.kind == other));
-    Ok(Found { object, format, oid: None, length: bytes.len(), or_kind })
+    Ok(Found { or_kind, ..Found::bare(object, format, bytes.len()) })
 }
 
 /// A raw file that gained a line end has been handled as text, and not all of a key can be checked
 /// for other damage. The extra byte may also make it as long as something else.
 fn refuse_added_line_end(bytes: &[u8], fits_nothing: bool, expected: &Expected) -> Result<()> {
     for shape in Shape::likely(expected) {
-        let is_sure = shape.kind == Kind::SecretKey && !shape.is_seed();
+        // No other bytes pass the checks on these by chance.
+        let is_sure = match shape.kind {
+            Kind::SecretKey => !shape.is_seed(),
+            Kind::PublicKey => shape.scheme.is_hybrid(),
+            Kind::Ciphertext => false,
+        };
         // The lengths come first, so that no clean key's last byte is looked at.
         if let Some((body, end @ ([_] | [_, _]))) = bytes.split_at_checked(shape.length)
             && (fits_nothing || is_sure)

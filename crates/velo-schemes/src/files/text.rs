@@ -6,7 +6,7 @@
 use base64ct::{Base64Unpadded, Encoding as _};
 use zeroize::Zeroizing;
 
-use super::{Bytes, Format, Kind, sieve};
+use super::{Bytes, Container, Format, Kind, sieve};
 
 // PEM is read with its spaces taken out, since a mail program may break a line anywhere.
 const BEGIN: &[u8] = b"-----BEGIN";
@@ -14,7 +14,6 @@ const END: &[u8] = b"-----END";
 const DASHES: &[u8] = b"-----";
 const NO_BEGIN: &str = "has no PEM BEGIN line";
 const DAMAGED_LABEL: &str = "has a damaged PEM BEGIN line";
-pub const ENCRYPTED: &str = "is an encrypted key (Velo cannot decrypt it)";
 
 /// Stands for any visible character outside ASCII.
 const FOREIGN: u8 = 0x80;
@@ -23,7 +22,7 @@ const FOREIGN: u8 = 0x80;
 const MOST_TYPOS: usize = 4;
 
 pub enum Text {
-    /// One key, or a secret key and then a public key.
+    /// One key, a secret key and then a public key, or only certificates.
     Pem(Vec<Block>),
     /// Hex or base64, and the bytes that it stands for.
     Digits(Format, Bytes),
@@ -32,7 +31,7 @@ pub enum Text {
 
 pub struct Block {
     /// What its label declares.
-    pub kind: Kind,
+    pub container: Container,
     pub der: Bytes,
 }
 
@@ -127,43 +126,54 @@ fn is_space(byte: u8) -> bool {
     byte <= b' '
 }
 
-/// Decodes the keys among the blocks of `text`, which has only visible characters.
+/// Decodes the keys among the blocks of `text`, which has only visible characters. Certificates
+/// count only where no key will do.
 fn pem(mut text: &[u8], wanted: Option<Kind>) -> Result<Vec<Block>, String> {
-    let (mut keys, mut first_other) = (Vec::new(), None);
+    let (mut keys, mut certificates, mut first_other) = (Vec::new(), Vec::new(), None);
     while let Some((_, rest)) = split(text, BEGIN) {
         let (label, rest) = split(rest, DASHES).ok_or(DAMAGED_LABEL)?;
-        match label {
-            b"PRIVATEKEY" => keys.push((Kind::SecretKey, label, rest)),
-            b"PUBLICKEY" => keys.push((Kind::PublicKey, label, rest)),
-            _ => first_other = first_other.or(Some((label, rest))),
+        let is_labelled = |container: &Container| {
+            container.label().bytes().filter(|&byte| byte != b' ').eq(label.iter().copied())
+        };
+        match Container::ALL.into_iter().find(is_labelled) {
+            Some(Container::Certificate) => {
+                certificates.push((Container::Certificate, label, rest))
+            }
+            Some(container) => keys.push((container, label, rest)),
+            None => first_other = first_other.or(Some((label, rest))),
         }
         text = rest;
     }
-    match (keys.iter().any(|key| wanted.is_none_or(|kind| kind == key.0)), first_other) {
-        (true, _) => keys.retain(|key| wanted.is_none_or(|kind| kind == key.0)),
-        (false, Some((label, rest))) => return Err(describe_other(label, rest)),
+    let is_wanted = |container: Container| wanted.is_none_or(|kind| kind == container.kind());
+    let has_wanted = keys.iter().any(|key| is_wanted(key.0));
+    let takes_certificates =
+        !certificates.is_empty() && (is_wanted(Container::Certificate) || keys.is_empty());
+    match first_other {
+        _ if has_wanted => keys.retain(|key| is_wanted(key.0)),
+        _ if takes_certificates => keys.clear(),
+        Some((label, rest)) => return Err(describe_other(label, rest)),
         // The caller says what it is instead.
-        (false, None) => keys.truncate(1),
+        None => keys.truncate(1),
     }
-    keys.sort_by_key(|key| key.0 != Kind::SecretKey);
-    if let Some(pair) = keys.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        return Err(format!("has more than one PEM block with a {}", pair[0].0.name()));
+    keys.sort_by_key(|key| key.0.kind() != Kind::SecretKey);
+    if let Some(pair) = keys.windows(2).find(|pair| pair[0].0.kind() == pair[1].0.kind()) {
+        return Err(format!("has more than one PEM block with a {}", pair[0].0.kind().name()));
     }
-    let decode = |(kind, label, rest): (Kind, &[u8], &[u8])| {
+    let decode = |(container, label, rest): (Container, &[u8], &[u8])| {
         let (body, end) = split(rest, END)
             .filter(|(body, _)| split(body, BEGIN).is_none())
             .ok_or("is PEM that stops before its END line")?;
         if !end.starts_with(label) {
             return Err("has PEM BEGIN and END lines that disagree".into());
         }
-        Ok(Block { kind, der: base64(body).ok_or("is PEM with damaged base64")? })
+        Ok(Block { container, der: base64(body).ok_or("is PEM with damaged base64")? })
     };
-    keys.into_iter().map(decode).collect()
+    if keys.is_empty() { certificates } else { keys }.into_iter().map(decode).collect()
 }
 
 fn describe_other(label: &[u8], rest: &[u8]) -> String {
-    if label.starts_with(b"ENCRYPTED") || rest.starts_with(b"Proc-Type:4,ENCRYPTED") {
-        ENCRYPTED.into()
+    if rest.starts_with(b"Proc-Type:4,ENCRYPTED") {
+        "is an encrypted key in OpenSSL's traditional format, not PKCS#8".into()
     } else if label.len() < 40 && label.iter().all(|byte| matches!(byte, b'!'..=b'Z')) {
         let label = label.escape_ascii().to_string();
         let label = label.replace("PRIVATEKEY", " PRIVATE KEY").replace("PUBLICKEY", " PUBLIC KEY");
