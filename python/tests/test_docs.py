@@ -15,7 +15,7 @@ import velo
 EXAMPLE = re.compile(r"(?<!<!-- not run -->\n)```python\n(.*?)```", re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["docs/python.md", "docs/clusters.md"])
+@pytest.mark.parametrize("page", ["docs/python.md", "docs/clusters.md", "docs/liboqs.md"])
 def test_a_pages_examples_run_in_order(page):
     examples = EXAMPLE.findall((ROOT / page).read_text())
     assert examples
