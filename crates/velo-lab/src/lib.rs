@@ -48,6 +48,8 @@ mod stats;
 mod store;
 mod tally;
 mod threshold;
+#[allow(missing_docs, reason = "only the hidden `front` shows it")]
+mod tune;
 mod vet;
 
 pub use classes::{ErrorClass, KeyClass};

@@ -14,6 +14,8 @@ pub(crate) enum Purpose {
     Key = 1,
     Error = 2,
     Splitting = 3,
+    Tuning = 16,
+    Evolution = 17,
 }
 
 #[derive(Clone)]

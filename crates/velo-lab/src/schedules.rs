@@ -33,8 +33,12 @@ pub(crate) fn first_threshold(schedule: &DecoderSchedule) -> Threshold {
 
 /// Eight hex digits that tell schedules apart in a label: FNV-1a of the text on one line.
 pub(crate) fn fingerprint(schedule: &DecoderSchedule) -> String {
+    fingerprint_of(&format!("{schedule:#}"))
+}
+
+pub(crate) fn fingerprint_of(text: &str) -> String {
     let mix = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-    format!("{:08x}", format!("{schedule:#}").bytes().fold(0x811c_9dc5, mix))
+    format!("{:08x}", text.bytes().fold(0x811c_9dc5, mix))
 }
 
 /// JSON holds a schedule as its text on one line, which is also a valid file.

@@ -14,6 +14,7 @@ mod replay;
 mod report;
 mod reproduce;
 mod run;
+mod tune;
 mod values;
 pub mod vet;
 
@@ -44,6 +45,8 @@ pub enum Dfr {
     Replay(replay::Args),
     /// Decode given keys and errors with any decoder
     Decode(decode::Args),
+    /// Fit a decoder's schedule, or a threshold line, to a code
+    Tune(tune::Args),
     /// Repeat the experiments of Drucker, Gueron and Kostic, and write tables and plots
     Reproduce(reproduce::Args),
 }
@@ -58,6 +61,7 @@ impl Dfr {
             Self::Merge(args) => args.run(),
             Self::Replay(args) => args.run(),
             Self::Decode(args) => args.run(),
+            Self::Tune(args) => args.run(),
             Self::Reproduce(args) => args.run(),
         }
     }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
+use velo_lab::front::TuneProgress;
 use velo_lab::{Record, Run, Schedule};
 
 use super::out::Out;
@@ -55,6 +56,17 @@ impl Progress {
         self.show(point, record.point().r(), (record.decodes(), schedule.progress()), &state)
     }
 
+    /// The same for a search by `tune`.
+    pub fn watch_tuning(&mut self, now: &TuneProgress, rounds: u32) -> ControlFlow<()> {
+        let done = f64::from(now.round) / f64::from(rounds.max(1));
+        let (began, _, done_before) = *self.start.get_or_insert((Instant::now(), 0, done));
+        let left = time_left(began.elapsed().as_secs_f64(), done_before, done);
+        self.bar.set_prefix(format!("round {}/{rounds}", now.round));
+        self.bar.set_message(format!("{left} left, failures begin near t = {}", now.reach));
+        self.bar.set_position((done * STEPS as f64) as u64);
+        if self.is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
     fn show(
         &mut self,
         point: usize,
@@ -70,8 +82,7 @@ impl Progress {
             *self.start.get_or_insert((Instant::now(), decodes, done));
         let seconds = began.elapsed().as_secs_f64();
         let rate = HumanCount(((decodes - decodes_before) as f64 / seconds) as u64);
-        let left = Duration::try_from_secs_f64(seconds * (1.0 - done) / (done - done_before));
-        let left = left.map_or("?".into(), |left| format!("{:#}", HumanDuration(left)));
+        let left = time_left(seconds, done_before, done);
 
         self.bar.set_prefix(format!("{}/{} r={r}", point + 1, self.points));
         self.bar.set_message(format!("{rate}/s, {left} left, {state}"));
@@ -106,6 +117,12 @@ impl Drop for Progress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }
+}
+
+/// The time to finish, if going from one share of the work to another took so many seconds.
+fn time_left(seconds: f64, done_before: f64, done: f64) -> String {
+    let left = Duration::try_from_secs_f64(seconds * (1.0 - done) / (done - done_before));
+    left.map_or("?".into(), |left| format!("{:#}", HumanDuration(left)))
 }
 
 /// A flag that the first signal sets. A later one, after the grace, ends the process at once.

@@ -2,6 +2,7 @@
 
 mod rare;
 mod schedules;
+mod tune;
 
 use std::fs;
 use std::process::{Command, Output, Stdio};

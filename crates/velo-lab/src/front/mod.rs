@@ -10,9 +10,10 @@ pub use merge::{Merged, merge_files};
 pub use options::{PointOptions, RareOptions, RunOptions, warnings};
 pub use report::{rare_json, run_json, vet_json};
 pub use terminal::printable;
-pub use words::{Word, parse_words, read_words};
+pub use words::{Word, parse_words, read_failures, read_words};
 
 pub use crate::run::{Workers, split_on};
 pub use crate::schedules::read_schedule;
 pub use crate::store::Claim;
 pub use crate::threshold::EXPECTED as THRESHOLDS;
+pub use crate::tune::{Tune, TuneProgress, Tuned};

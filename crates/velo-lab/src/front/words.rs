@@ -35,7 +35,27 @@ pub fn read_words(path: &Path, point: &Point) -> Result<Vec<Word>> {
     parse_words(&read_text(path)?, point).map_err(|error| error.in_file(path))
 }
 
-/// The same from text, in which an object may take several lines, or be in a list.
+/// The failures that `rare` saved in a result file, or else the words of a file.
+pub fn read_failures(path: &Path, point: &Point) -> Result<Vec<Instance>> {
+    let text = read_text(path)?;
+    let failures = || {
+        if !Results::is_claimed_by(&text) {
+            return Ok(parse_words(&text, point)?.into_iter().map(|word| word.instance).collect());
+        }
+        let (results, r, d) = (Results::from_json(&text)?, point.r(), point.d());
+        let suits = |other: &Point| (other.r(), other.d(), other.settings().noise) == (r, d, 0);
+        let records = results.rare_records().iter().filter(|record| suits(record.point()));
+        let saved = Vec::from_iter(records.flat_map(|record| record.failures().cloned()));
+        if saved.is_empty() {
+            bad_data!("no failure that `rare` saved has r = {r}, d = {d} and no noise");
+        }
+        saved.iter().try_for_each(|word| word.check(point.code()))?;
+        Ok(saved)
+    };
+    failures().map_err(|error| error.in_file(path))
+}
+
+/// The same as [`read_words`] from text, in which an object may take several lines, or be in a list.
 pub fn parse_words(text: &str, point: &Point) -> Result<Vec<Word>> {
     if Results::is_claimed_by(text) {
         bad_data!("a result file; pass it through `velo dfr replay --json` for its failures");
