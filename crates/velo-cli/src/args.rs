@@ -69,7 +69,7 @@ impl DecoderChoice {
 
 fn decoder_help() -> String {
     let names: Vec<_> = Decoder::ALL.iter().map(|decoder| decoder.name()).collect();
-    format!("For bike-* and r2-*: one of {} [default: the scheme's own]", names.join(", "))
+    format!("For bike-* and r2-*: one of {}, recall [default: the scheme's own]", names.join(", "))
 }
 
 pub fn format() -> impl TypedValueParser<Value = Format> {

@@ -36,6 +36,8 @@ pub enum Decoder {
     BikeFlip,
     /// `schedule`: the decoder that [`Settings::schedule`](crate::Settings::schedule) describes.
     Schedule,
+    /// `recall`: the schedule that Velo ships for the d of Level 1 or 3.
+    Recall,
 }
 
 /// How Step-by-Step picks its next position.
@@ -53,7 +55,7 @@ pub enum Pick {
     TwoChecks,
 }
 
-const NAMES: [(&str, Decoder); 15] = [
+const NAMES: [(&str, Decoder); 16] = [
     ("simple", Decoder::Simple),
     ("step-by-step", Decoder::StepByStep(Pick::Index)),
     ("step-by-step:uniform", Decoder::StepByStep(Pick::Uniform)),
@@ -68,6 +70,7 @@ const NAMES: [(&str, Decoder); 15] = [
     ("backflip-plus", Decoder::BackflipPlus),
     ("qcbits", Decoder::QcBits),
     ("bike-flip", Decoder::BikeFlip),
+    ("recall", Decoder::Recall),
     ("schedule", Decoder::Schedule),
 ];
 
@@ -78,7 +81,7 @@ impl Decoder {
     }
 
     pub(crate) fn has_schedule(self) -> bool {
-        matches!(self, Self::Schedule)
+        matches!(self, Self::Schedule | Self::Recall)
     }
 
     pub(crate) fn default_iterations(self, d: u32) -> u32 {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use velo_ring::DecoderSchedule;
+use velo_ring::schedule::{RECALL_LEVELS, recall};
 
 use crate::classes::{ErrorClass, KeyClass};
 use crate::code::{Code, MAX_D, MAX_R, is_admissible};
@@ -56,7 +57,7 @@ pub struct Settings {
     pub errors: ErrorClass,
     /// How many consecutive trials share a key.
     pub errors_per_key: u64,
-    /// The passes of [`Decoder::Schedule`]. If there are more iterations, the last pass repeats.
+    /// The passes of [`Decoder::Schedule`] or [`Decoder::Recall`]. If there are more iterations, the last pass repeats.
     #[serde(default, with = "crate::schedules", skip_serializing_if = "Option::is_none")]
     pub schedule: Option<DecoderSchedule>,
 }
@@ -130,7 +131,13 @@ impl Settings {
 
     fn checked_schedule(&self) -> Result<Option<DecoderSchedule>> {
         let &Self { d, decoder, ref threshold, .. } = self;
-        let Some(schedule) = self.schedule else {
+        // A result file keeps the schedule that it ran, whatever a later release calls Recall.
+        let Some(schedule) = self.schedule.or(recall(d).filter(|_| decoder == Decoder::Recall))
+        else {
+            require!(
+                decoder != Decoder::Recall,
+                "recall exists only for {RECALL_LEVELS}; `velo dfr tune` makes a schedule for d = {d}"
+            );
             require!(!decoder.has_schedule(), "the decoder {decoder} needs a schedule file");
             return Ok(None);
         };
@@ -301,7 +308,7 @@ impl Point {
         let (alpha, beta) = self.ttl();
         let masked = decoder.default_masked_threshold(self.code().majority());
         let name = match self.schedule() {
-            Some(schedule) if decoder == Decoder::Schedule => {
+            Some(schedule) if decoder == Decoder::Schedule || Some(*schedule) != recall(d) => {
                 format!("{decoder} {}", fingerprint(schedule))
             }
             _ => decoder.to_string(),

@@ -71,7 +71,7 @@ fn twin(point: &Point) -> model::Decoder {
         Decoder::Bgf => black_gray((3, 1)),
         Decoder::Backflip | Decoder::BackflipPlus => Twin::Backflip(point.ttl().0, point.ttl().1),
         Decoder::BikeFlip => Twin::BikeFlip(delta),
-        Decoder::Schedule => {
+        Decoder::Schedule | Decoder::Recall => {
             let passes = point.schedule().into_iter().flat_map(|schedule| schedule.listed());
             Twin::Schedule(passes.map(|pass| pass.values()).collect())
         }

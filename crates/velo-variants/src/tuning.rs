@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use velo_kem::kernels::bike::{FixedLine, Scheduled};
 use velo_ring::published;
+use velo_ring::schedule::{RECALL_LEVELS, recall};
 
 use crate::decoder::{self, Code, PlannedDecoder};
 use crate::{Decoder, DecoderSchedule, Error};
@@ -40,8 +41,8 @@ impl Tuning {
         Self { r: Some(r), ..self }
     }
 
-    /// The decoder. Unless they are set too, Backflip+ then runs 9 iterations, BIKE-flip 7, and the
-    /// others as many as the scheme's own BGF.
+    /// The decoder. Unless they are set too, Backflip+ then runs 9 iterations, BIKE-flip and
+    /// Recall 7, and the others as many as the scheme's own BGF.
     pub fn decoder(self, decoder: Decoder) -> Self {
         Self { decoder: Some(Choice::Named(decoder)), ..self }
     }
@@ -101,6 +102,10 @@ impl Tuned {
 
         let (decoder, (line, own_iterations)) =
             (tuning.decoder.unwrap_or(Choice::Named(Decoder::Bgf)), self.standard);
+        let decoder = match decoder {
+            Choice::Named(Decoder::Recall) => Choice::Schedule(recall_for(code)?),
+            other => other,
+        };
         let iterations = tuning.iterations.unwrap_or(match decoder {
             Choice::Named(Decoder::BackflipPlus) => published::BACKFLIP_PLUS_ITERATIONS,
             Choice::Named(Decoder::BikeFlip) => published::BIKE_FLIP_ITERATIONS,
@@ -118,6 +123,15 @@ impl Tuned {
         };
         Ok(Self { code, plan, tuning, standard: self.standard })
     }
+}
+
+fn recall_for(Code { r, d, .. }: Code) -> Result<DecoderSchedule, Error> {
+    recall(d as u32).filter(|schedule| schedule.r() as usize == r).ok_or_else(|| {
+        Error::Parameters(format!(
+            "recall exists only for the standard r of {RECALL_LEVELS}; \
+             `velo dfr tune` makes a schedule for r = {r} and d = {d}"
+        ))
+    })
 }
 
 fn scheduled(schedule: DecoderSchedule, passes: u32, code: Code) -> Result<PlannedDecoder, Error> {

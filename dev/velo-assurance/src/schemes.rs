@@ -23,7 +23,7 @@ pub fn all() -> Vec<Box<dyn NamedKem>> {
     for level in [1, 3] {
         all.extend([Security::Cpa, Security::Cca].map(|it| boxed(Round2::new(it, level).unwrap())));
     }
-    for &decoder in Decoder::ALL {
+    for &decoder in Decoder::ALL.iter().chain(&[Decoder::Recall]) {
         all.push(boxed(Round4::of::<BikeL1>().with(Tuning::new().decoder(decoder)).unwrap()));
     }
     let tuning = Tuning::new().r(11261).decoder(Decoder::Bg).iterations(3);

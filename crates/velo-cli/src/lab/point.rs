@@ -127,5 +127,5 @@ impl PointArgs {
 
 fn decoder_help() -> String {
     let names: Vec<String> = Decoder::all().map(|decoder| decoder.to_string()).collect();
-    format!("{} [default: bgf]", names.join(", "))
+    format!("{}, recall [default: bgf]", names.join(", "))
 }

@@ -130,7 +130,7 @@ fn any_decoder_reads_a_ciphertext_of_version_5_1() {
     let folder = Folder::new();
     let secret = folder.run("encaps --public-key public.pem --ciphertext c");
     let decaps = "decaps --secret-key secret.pem --ciphertext c";
-    for decoder in ["b", "bg", "bgb", "BGF", "backflip-plus", "bike-flip"] {
+    for decoder in ["b", "bg", "bgb", "BGF", "backflip-plus", "bike-flip", "recall"] {
         assert_eq!(folder.run(&format!("{decaps} --decoder {decoder}")), secret);
     }
     assert_ne!(folder.run(&format!("{decaps} --decoder bike-flip --iterations 1")), secret);

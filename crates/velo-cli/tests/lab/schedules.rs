@@ -63,7 +63,10 @@ fn decode_reads_plain_words_and_replays() {
     let replayed = folder.objects("dfr replay r.json").remove(0);
     let [h0, h1] = [0, 1].map(|half| &replayed["instance"]["key"][half]);
     let light = serde_json::json!({"h0": h0, "h1": h1, "error": [7, 1045]});
-    folder.write("words", format!("\u{feff}{replayed}\r\n\r\n{light}\r\n"));
+    folder.write(
+        "words",
+        format!("\u{feff}{replayed}\r\n# A remark\r\n{light}\r\n").replace("1045]", "1045.0]"),
+    );
     let decoded = folder.objects("dfr decode words --r 523 --d 15 --t 22");
     assert_eq!(decoded[0]["error_weight"], replayed["trace"]["outcome"]["error_weight"]);
     assert!(
@@ -76,6 +79,7 @@ fn decode_reads_plain_words_and_replays() {
     for (text, cause) in [
         (light.to_string().replace("1045", "1046"), "line 1: the error has a position that is not"),
         (light.to_string().replace("1045", "7"), "repeated position"),
+        (light.to_string().replace("1045", "8.5"), "floating point `8.5`"),
         (light.to_string().replace("h1", "h2"), "missing field `h1`"),
         (light.to_string().replace('}', ""), "EOF"),
         (String::new(), "nothing to decode"),
@@ -83,4 +87,37 @@ fn decode_reads_plain_words_and_replays() {
         folder.write("words", text);
         folder.assert_refused("dfr decode words --r 523 --d 15 --t 22", 1, cause);
     }
+}
+
+#[test]
+fn recall_decodes_the_saved_failures_of_bgf() {
+    let folder = Folder::new();
+    for (name, level) in [("bgf5-l1", 1), ("bgf7-l1", 1), ("bgf5-l3", 3)] {
+        let Some(words) = velo_vectors::text(&format!("dfr/failures/{name}.jsonl")) else { return };
+        folder.write("words", words);
+        for (decoder, failed) in [("bgf", true), ("recall", false)] {
+            let outcomes =
+                folder.objects(&format!("dfr decode words --level {level} --decoder {decoder}"));
+            assert!(
+                outcomes.len() == 3 && outcomes.iter().all(|it| it["failed"] == failed),
+                "{name}"
+            );
+        }
+    }
+    folder.assert_refused("dfr run --level 5 --decoder recall --trials 1", 2, "exists only for");
+}
+
+/// Each schedule in the manual that `tune` made is the one that ships.
+#[test]
+fn the_manual_gives_the_constants_of_recall() {
+    let (folder, manual) = (Folder::new(), include_str!("../../../../docs/recall.md"));
+    let files = manual.split("```").filter_map(|block| block.strip_prefix("text\n# Made by"));
+    let levels = files.zip([1, 3]).map(|(file, level)| {
+        folder.write("shown", format!("#{file}"));
+        let [shown, shipped] = ["--schedule shown", "--decoder recall"].map(|decoder| {
+            folder.objects(&format!("dfr run --level {level} {decoder} --trials 1")).remove(0)
+        });
+        assert_eq!(shown["schedule"], shipped["schedule"]);
+    });
+    assert_eq!(levels.count(), 2);
 }

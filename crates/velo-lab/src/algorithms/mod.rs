@@ -6,7 +6,7 @@ mod backflip;
 mod bike_flip;
 mod black_gray;
 mod one_round;
-pub(crate) mod scheduled;
+mod scheduled;
 mod simple;
 mod step_by_step;
 
@@ -27,6 +27,8 @@ pub(crate) fn decode(decoding: &mut Decoding, point: &Point) {
         Decoder::Bgf => black_gray::decode(decoding, point, black_gray::BGF),
         Decoder::Backflip | Decoder::BackflipPlus => backflip::decode(decoding, point),
         Decoder::BikeFlip => bike_flip::decode(decoding, point),
-        Decoder::Schedule => scheduled::decode(decoding, point.schedule().expect("it was checked")),
+        Decoder::Schedule | Decoder::Recall => {
+            scheduled::decode(decoding, point.schedule().expect("it was checked"))
+        }
     }
 }

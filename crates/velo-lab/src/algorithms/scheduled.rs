@@ -4,7 +4,7 @@ use velo_ring::DecoderSchedule;
 
 use crate::engine::Decoding;
 
-pub(crate) fn decode(decoding: &mut Decoding, schedule: &DecoderSchedule) {
+pub(super) fn decode(decoding: &mut Decoding, schedule: &DecoderSchedule) {
     while decoding.next_iteration() {
         decoding.step_by_scores(schedule.pass(decoding.iteration() - 1));
     }

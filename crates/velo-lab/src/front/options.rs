@@ -8,7 +8,7 @@ use velo_ring::DecoderSchedule;
 
 use crate::classes::{ErrorClass, KeyClass};
 use crate::decoder::Decoder;
-use crate::error::Result;
+use crate::error::{Result, require};
 use crate::point::{Point, Settings};
 use crate::rare::{Rare, Strata};
 use crate::run::{MAX_THREADS, Run};
@@ -56,6 +56,10 @@ impl PointOptions {
     }
 
     fn settings(&self) -> Result<Settings> {
+        require!(
+            self.schedule.is_none() || self.decoder != Decoder::Recall,
+            "the decoder recall has a schedule of its own; give one or the other"
+        );
         let preset = if self.bike3 { Settings::bike3 } else { Settings::level };
         let preset = preset(self.level, self.decoder)?;
         let t = self.t.unwrap_or(preset.t);

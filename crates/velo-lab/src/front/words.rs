@@ -60,10 +60,15 @@ pub fn parse_words(text: &str, point: &Point) -> Result<Vec<Word>> {
     if Results::is_claimed_by(text) {
         bad_data!("a result file; pass it through `velo dfr replay --json` for its failures");
     }
+    let is_remark =
+        |line: &str| ["#", "//", "```"].iter().any(|sign| line.trim_start().starts_with(sign));
+    let lines = text.lines().map(|line| if is_remark(line) { "" } else { line });
+    let text = &Vec::from_iter(lines).join("\n");
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
     let (mut words, mut line, mut counted) = (Vec::new(), 1, 0);
     while let Some(value) = values.next() {
-        let value = value.map_err(|error| Error::Data(format!("{error}; {EXPECTED}")))?;
+        let mut value = value.map_err(|error| Error::Data(format!("{error}; {EXPECTED}")))?;
+        make_whole(&mut value);
         line += text[counted..values.byte_offset()].matches('\n').count();
         counted = values.byte_offset();
         for object in value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice) {
@@ -76,6 +81,21 @@ pub fn parse_words(text: &str, point: &Point) -> Result<Vec<Word>> {
         bad_data!("nothing to decode; {EXPECTED}");
     }
     Ok(words)
+}
+
+/// NumPy and spreadsheets write the position 212 as 212.0.
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Object(fields) => fields.values_mut().for_each(make_whole),
+        _ => {
+            if let Some(number) =
+                value.as_f64().filter(|&number| f64::from(number as u32) == number)
+            {
+                *value = (number as u32).into();
+            }
+        }
+    }
 }
 
 fn instance_of(object: &Value, point: &Point) -> std::result::Result<Instance, String> {

@@ -11,10 +11,12 @@
 //!
 //! Nothing changes once s is zero. `counters::scores` has this arithmetic on bit planes.
 
+mod recall;
 mod text;
 
 use core::ops::RangeInclusive;
 
+pub use recall::{RECALL_LEVELS, recall};
 pub use text::ScheduleError;
 use velo_cpu::ct::{self, Mask};
 

@@ -36,10 +36,12 @@ pub enum Decoder {
     BackflipPlus,
     /// The decoder of specification v5.2.
     BikeFlip,
+    /// Recall, which remembers its counters. It exists for the standard r of Levels 1 and 3.
+    Recall,
 }
 
 impl Decoder {
-    /// Every decoder.
+    /// Every decoder that runs at any level and r, which [`Self::Recall`] does not.
     pub const ALL: &[Self] =
         &[Self::B, Self::Bg, Self::Bgb, Self::Bgf, Self::BackflipPlus, Self::BikeFlip];
 
@@ -52,6 +54,7 @@ impl Decoder {
             Self::Bgf => "bgf",
             Self::BackflipPlus => "backflip-plus",
             Self::BikeFlip => "bike-flip",
+            Self::Recall => "recall",
         }
     }
 }
@@ -68,12 +71,11 @@ impl FromStr for Decoder {
     /// Letter case, hyphens and underscores do not matter, and `backflip+` is understood.
     fn from_str(name: &str) -> Result<Self, Error> {
         let plain = |name: &str| name.replace(['-', '_'], "").replace('+', "plus").to_lowercase();
-        Self::ALL.iter().copied().find(|known| plain(known.name()) == plain(name)).ok_or_else(
-            || {
-                let names: Vec<_> = Self::ALL.iter().map(|decoder| decoder.name()).collect();
-                Error::Parameters(format!("no such decoder, expected one of {}", names.join(", ")))
-            },
-        )
+        let known = || Self::ALL.iter().copied().chain([Self::Recall]);
+        known().find(|known| plain(known.name()) == plain(name)).ok_or_else(|| {
+            let names: Vec<_> = known().map(Self::name).collect();
+            Error::Parameters(format!("no such decoder, expected one of {}", names.join(", ")))
+        })
     }
 }
 
@@ -118,6 +120,7 @@ pub(crate) fn plan(
         Decoder::Bgf => shades(Step::III, Step::I),
         Decoder::BackflipPlus => Arc::new(planning::backflip(code, limit)),
         Decoder::BikeFlip => Arc::new(planning::bike_flip(code, iterations)),
+        Decoder::Recall => unreachable!("it is planned as its schedule"),
     }
 }
 

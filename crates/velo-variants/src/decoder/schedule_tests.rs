@@ -1,7 +1,7 @@
 //! One schedule gives the same estimate in constant time, in the lab and in the slow model.
 
 use velo_kem::kernels::bike::Scheduled;
-use velo_kem::{BikeL1, BikeL3};
+use velo_kem::{BikeL1, BikeL3, BikeL5};
 use velo_lab::{Backend, Settings, Simulator};
 use velo_model::kem::shake_words;
 use velo_ring::schedule::Pass;
@@ -103,5 +103,23 @@ fn a_scheme_runs_a_schedule_for_its_own_code_only() {
     assert!(received(tuning).unwrap() == sent && received(tuning.iterations(1)).unwrap() != sent);
     for refused in [Round4::of::<BikeL3>().with(tuning), standard.with(tuning.r(11261))] {
         assert!(refused.unwrap_err().to_string().contains("is for r = 12323 and d = 71"));
+    }
+}
+
+#[test]
+fn recall_is_the_labs_at_each_level_that_has_it() {
+    let tuning = Tuning::new().decoder("Recall".parse().unwrap());
+    for (level, scheme) in [(1, Round4::of::<BikeL1>()), (3, Round4::of::<BikeL3>())] {
+        let tuned = scheme.with(tuning).unwrap().tuned;
+        equals_the_lab(
+            &tuned.plan,
+            tuned.code,
+            Settings::level(level, velo_lab::Decoder::Recall).unwrap(),
+        );
+    }
+    for refused in
+        [Round4::of::<BikeL5>().with(tuning), Round4::of::<BikeL1>().with(tuning.r(11261))]
+    {
+        assert!(refused.unwrap_err().to_string().contains("recall exists only for"));
     }
 }
