@@ -34,7 +34,7 @@ done
 for target in "${targets[@]}"; do
     case $target in
         key_import | cli_input) seeds=$keys ;;
-        lab_results) seeds=crates/velo-lab/tests/data ;;
+        lab_results | lab_certificate) seeds=crates/velo-lab/tests/data ;;
         schedule) seeds=crates/velo-ring/tests/data ;;
         *) seeds=fuzz/seeds/$target ;;
     esac

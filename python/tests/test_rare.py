@@ -24,6 +24,15 @@ def test_estimates_and_files_are_the_commands():
     assert contents("ours.json") == contents("theirs.json")
 
 
+@tolerates_stalls
+def test_shards_merge_into_one_run():
+    options = {**POINT, "decodes": 20_000}
+    for index in range(2):
+        rare(**options, shard=(index, 2), out=f"{index}.json")
+    command("dfr", "merge", "0.json", "1.json", out="both.json")
+    assert load("both.json") == [rare(**options)]
+
+
 def test_a_precision_is_reached_and_agrees_with_plain_simulation():
     point = {"r": 523, "d": 15, "t": 18, "seed": 1, "confidence": 0.999}
     estimate, (low, high) = rare(**point, precision=1), run(**point, failures=100).ci

@@ -61,8 +61,8 @@ pub use instance::{Instance, Outcome, Step, Trace};
 pub use plot::Plot;
 pub use point::{MAX_ITERATIONS, Point, Settings};
 pub use rare::{
-    Component, Estimate, Ladder, Rare, RareRecord, RungReport, Schedule, Strata, Stratum, Task,
-    TaskResult,
+    BandReport, Certificate, Component, Estimate, Ladder, Pooled, Rare, RareRecord, RungReport,
+    Schedule, Strata, Stratum, Task, TaskResult,
 };
 pub use reproduce::Reproduction;
 pub use run::{Cluster, Part, Run};

@@ -253,7 +253,7 @@ impl Resumable for Record {
     }
 }
 
-fn check_threads(threads: usize) -> Result<()> {
+pub(crate) fn check_threads(threads: usize) -> Result<()> {
     require!(
         (1..=MAX_THREADS).contains(&threads),
         "the number of threads must be from 1 to {MAX_THREADS}"
@@ -261,7 +261,7 @@ fn check_threads(threads: usize) -> Result<()> {
     Ok(())
 }
 
-fn spawn_error(threads: usize) -> impl FnOnce(std::io::Error) -> Error {
+pub(crate) fn spawn_error(threads: usize) -> impl FnOnce(std::io::Error) -> Error {
     move |error| Error::Parameter(format!("cannot start {threads} threads: {error}"))
 }
 

@@ -1,7 +1,7 @@
 //! Trials on one thread.
 
 use std::fmt;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use velo_cpu::Backend;
 
@@ -31,6 +31,15 @@ pub struct Simulator {
     point: Point,
     decoding: Decoding,
     urn: Urn,
+}
+
+/// How hard a decoding was.
+#[derive(Clone, Copy)]
+pub(crate) struct Hardness {
+    /// The wrong positions summed over its iterations, or `None` if it failed.
+    pub score: Option<u32>,
+    /// The wrong positions after the first iteration.
+    pub first_left: u32,
 }
 
 impl Simulator {
@@ -118,15 +127,21 @@ impl Simulator {
         instance.coins = stream.word();
     }
 
-    /// How hard a decoding was: the wrong positions summed over its iterations, or `None` if it failed.
-    pub(crate) fn score(&mut self, instance: &Instance) -> Option<u32> {
-        let succeeded = self.decode_checked(instance, false).succeeded();
-        succeeded.then(|| {
-            self.decoding
-                .error_weights()
-                .iter()
-                .fold(0, |sum: u32, &weight| sum.saturating_add(weight))
-        })
+    /// Decodes, but gives up if the first iteration leaves a number of wrong positions outside `window`.
+    pub(crate) fn hardness(
+        &mut self,
+        instance: &Instance,
+        window: RangeInclusive<u32>,
+    ) -> Hardness {
+        self.decoding.start(instance, false);
+        self.decoding.abandon_outside(window);
+        algorithms::decode(&mut self.decoding, &self.point);
+        let weights = self.decoding.error_weights();
+        let sum = || weights.iter().fold(0, |sum: u32, &weight| sum.saturating_add(weight));
+        Hardness {
+            score: self.decoding.outcome().succeeded().then(sum),
+            first_left: weights.first().copied().unwrap_or(0),
+        }
     }
 
     fn decode_checked(&mut self, instance: &Instance, tracing: bool) -> Outcome {

@@ -8,7 +8,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, overload
 
 from velo import _native
-from velo.dfr._arguments import Path, confidence_level, optional, positive, warn, whole
+from velo.dfr._arguments import Path, confidence_level, optional, positive, several, warn, whole
 from velo.dfr._cluster import pool_of
 from velo.dfr._point import PointOptions, is_one, points
 from velo.dfr._progress import ProgressOption, showing
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         precision: float | None
         seed: int
         replicas: int | None
+        shard: tuple[int, int] | None
         threads: int | None
         out: Path | None
         client: Client | None
@@ -55,6 +56,7 @@ def rare(
     strata: str | Iterable[str] | None = None,
     seed: int = 0,
     replicas: int | None = None,
+    shard: tuple[int, int] | None = None,
     threads: int | None = None,
     out: Path | None = None,
     client: Client | None = None,
@@ -75,12 +77,16 @@ def rare(
             result is then a list, in which each point is followed by its strata.
         replicas: Independent replicas, which is also the most threads that have work. There are
             16 by default, or with `seconds` at least one for each thread.
+        shard: (i, n) runs one of n equal parts of the replicas, for `load` to join. Every shard
+            needs the same `decodes`, and no other limit.
         r, seed, threads, out, client, confidence, progress, **point: As for `run`, whose
             exceptions it shares.
     """
     chosen = points(r, point, [strata] if isinstance(strata, str) else list(strata or []))
     if seconds is None and decodes is None and precision is None:
         raise TypeError("say when to stop, with seconds, decodes or precision")
+    if shard is not None and len(several("shard", shard)) != 2:
+        raise ValueError("shard must be (i, n), such as (3, 8)")
     level = confidence_level(confidence)
     budget = {
         "seconds": positive("seconds", seconds),
@@ -89,6 +95,7 @@ def rare(
         "confidence": level,
         "seed": whole("seed", seed, bits=64),
         "replicas": optional("replicas", replicas),
+        "shard": None if shard is None else several("shard", shard),
         "threads": optional("threads", threads, least=1),
     }
 

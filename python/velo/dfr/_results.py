@@ -83,7 +83,7 @@ class Estimate(Point):
     converged: bool
     """Whether every diagnostic passed. If not, `dfr` may be far too low and `ci` ends at 1."""
     dfr: float
-    """The mean of the replicas, or 0 if none found a failure."""
+    """The mean of the replicas, or 0 if their main ladder found no failure."""
     log2_dfr: float = field(repr=False)
     ci: tuple[float, float]
     confidence: float = field(repr=False)

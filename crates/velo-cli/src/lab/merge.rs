@@ -41,8 +41,8 @@ impl Args {
         for record in results.records() {
             out.report(record, &self.report.lines(record))?;
         }
-        for record in results.rare_records() {
-            out.report_rare(record, &self.report.rare_lines(record))?;
+        for (index, record) in results.rare_records().iter().enumerate() {
+            out.report_rare(record, &self.report.rare_lines(results.rare_records(), index))?;
         }
         out.finish()
     }

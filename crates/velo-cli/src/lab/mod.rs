@@ -16,6 +16,7 @@ mod reproduce;
 mod run;
 mod tune;
 mod values;
+mod verify;
 pub mod vet;
 
 use clap::Subcommand;
@@ -47,6 +48,8 @@ pub enum Dfr {
     Decode(decode::Args),
     /// Fit a decoder's schedule, or a threshold line, to a code
     Tune(tune::Args),
+    /// Check a certificate of a lower bound on a failure rate, by repeating its work
+    Verify(verify::Args),
     /// Repeat the experiments of Drucker, Gueron and Kostic, and write tables and plots
     Reproduce(reproduce::Args),
 }
@@ -62,6 +65,7 @@ impl Dfr {
             Self::Replay(args) => args.run(),
             Self::Decode(args) => args.run(),
             Self::Tune(args) => args.run(),
+            Self::Verify(args) => args.run(),
             Self::Reproduce(args) => args.run(),
         }
     }

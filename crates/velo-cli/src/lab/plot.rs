@@ -33,6 +33,9 @@ pub struct Args {
     /// Draw the strata of the rare-event estimates: density times rate for each class
     #[arg(long, conflicts_with_all = ["method", "at"])]
     strata: bool,
+    /// Draw the rare-event estimates against the error weight t
+    #[arg(long, conflicts_with_all = ["method", "at", "strata"])]
+    against_t: bool,
     /// Title above the plot
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
@@ -41,7 +44,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let (mut curves, rare) = self.data.read_with_rare()?;
-        curves.retain(|_| !self.strata);
+        curves.retain(|_| !self.strata && !self.against_t);
         let extrapolates = self.at.is_some() || self.target.is_some();
         let fits = match self.method.or(extrapolates.then_some(Method::BestLinear)) {
             Some(method) => self.data.fit(&curves, method)?,
@@ -51,6 +54,7 @@ impl Args {
             }
         };
         let plot = Plot::new().title(self.title.unwrap_or_default()).confidence(self.confidence);
+        let plot = if self.against_t { plot.against_t() } else { plot };
         let plot =
             rare.into_iter().fold(if self.strata { plot.strata() } else { plot }, Plot::rare);
         let plot = self.at.into_iter().fold(plot, Plot::reach);

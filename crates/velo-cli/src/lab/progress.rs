@@ -67,6 +67,14 @@ impl Progress {
         if self.is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
+    /// The same for the replicas of a certificate.
+    pub fn watch_replicas(&self, done: usize, all: usize) -> ControlFlow<()> {
+        self.bar.set_prefix("certificate");
+        self.bar.set_message(format!("{done} replicas done"));
+        self.bar.set_position(done as u64 * STEPS / all as u64);
+        if self.is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
     fn show(
         &mut self,
         point: usize,

@@ -4,14 +4,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::ArgGroup;
-use velo_lab::Strata;
 use velo_lab::front::RareOptions;
+use velo_lab::{Certificate, Strata};
 
 use super::out::Out;
 use super::point::PointArgs;
 use super::progress::Progress;
-use super::{rare_report, values};
-use crate::error::Result;
+use super::report::print_aside;
+use super::{rare_report, values, verify};
+use crate::error::{Error, Result};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("stop").required(true).multiple(true))]
@@ -42,6 +43,12 @@ pub struct Args {
     /// Threads [default: all cores]
     #[arg(long, value_name = "K")]
     threads: Option<usize>,
+    /// Run one of N equal parts of the replicas, numbered from 0 or from 1, for `velo dfr merge` to join
+    #[arg(long, value_name = "I/N", requires = "decodes", conflicts_with_all = ["seconds", "precision"], value_parser = values::shard)]
+    shard: Option<(u64, u64)>,
+    /// Afterwards, write a certificate of a lower bound for `velo dfr verify`. That adds about a quarter to the work
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["shard", "strata"])]
+    certificate: Option<PathBuf>,
     /// Result file to checkpoint to and to resume from, or - to print one at the end. It keeps the failures found
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -67,11 +74,18 @@ impl Args {
             confidence: self.confidence,
             seed: self.seed,
             replicas: self.replicas,
+            shard: self.shard,
             threads: self.threads,
         };
         let (rare, points) = (options.local(), self.point.points(&self.strata)?);
         let mut progress = Progress::new(points.len());
         let mut out = Out::open(self.out.as_deref())?;
+        if let Some(path) = &self.certificate {
+            if points.len() > 1 {
+                return Err(Error::usage("a certificate is for one point, so give one block size"));
+            }
+            Certificate::check_path(path)?;
+        }
         for (index, point) in points.iter().enumerate() {
             let record =
                 rare.run_with(point, out.file(), |schedule| progress.watch_rare(index, schedule))?;
@@ -79,6 +93,14 @@ impl Args {
             progress.hidden(|| out.report_rare(&record, &lines))?;
             if progress.is_interrupted() {
                 break;
+            }
+            if let Some(path) = &self.certificate {
+                let watch = |done, all| progress.watch_replicas(done, all);
+                let certificate = Certificate::new(&record, verify::threads(self.threads), &watch)?;
+                certificate.save(path)?;
+                let (name, bound) = (path.display(), certificate.log2_lower_bound());
+                let note = format!("{name} certifies a DFR of at least 2^{bound:.2}");
+                progress.hidden(|| print_aside(&[note]));
             }
         }
         progress.finish(out)

@@ -24,8 +24,10 @@ pub struct ReportArgs {
 }
 
 impl ReportArgs {
-    pub fn rare_lines(&self, record: &RareRecord) -> Vec<String> {
-        rare_report::lines(record, self.confidence, self.json, self.histograms)
+    pub fn rare_lines(&self, records: &[RareRecord], index: usize) -> Vec<String> {
+        let lines =
+            rare_report::lines(&records[index], self.confidence, self.json, self.histograms);
+        rare_report::with_pool(lines, records, index, self.confidence, self.json)
     }
 
     pub fn lines(&self, record: &Record) -> Vec<String> {

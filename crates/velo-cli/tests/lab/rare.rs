@@ -67,3 +67,36 @@ fn impossible_budgets_are_refused() {
     folder.assert_refused("dfr rare --seconds 1 --strata type9:3", 2, "list of strata");
     folder.assert_refused("dfr rare --seconds 1 --strata type2:90", 2, "no key");
 }
+
+#[test]
+fn shards_and_seeds_are_merged_and_plotted_against_t() {
+    let (folder, rare) = (Folder::new(), format!("dfr rare {POINT} --decodes 20k"));
+    assert!(
+        folder
+            .text(&format!("{rare} --shard 1/2 --out a.json"))
+            .contains("8 of the last round's 16")
+    );
+    folder.text(&format!("{rare} --shard 2/2 --out b.json"));
+    assert_eq!(folder.objects("dfr merge a.json b.json --out all.json"), folder.objects(&rare));
+    folder.assert_refused("dfr rare --seconds 1 --shard 1/2", 2, "--shard");
+
+    folder.text(&format!("{rare} --seed 1 --out all.json"));
+    assert!(folder.text("dfr merge all.json").contains("2 seeds pooled"));
+    assert_eq!(folder.objects("dfr merge all.json")[1]["pooled"]["replicas"], 32);
+    folder.text("dfr plot all.json --against-t --out t.svg");
+    assert!(String::from_utf8(folder.read("t.svg")).unwrap().contains("error weight t"));
+}
+
+#[test]
+fn a_certificate_is_written_and_verified() {
+    let (folder, rare) = (Folder::new(), format!("dfr rare {POINT} --decodes 40k --out run.json"));
+    folder.text(&rare);
+    folder.assert_refused(&format!("{rare} --certificate ./"), 1, "not a regular file");
+    folder.text("dfr merge run.json --out other.json");
+    folder.assert_refused(&format!("{rare} --certificate other.json"), 1, "will not replace");
+    let estimate = folder.objects(&format!("{rare} --certificate proof.json"));
+    let verdict = folder.objects("dfr verify proof.json");
+    assert_eq!(verdict[0]["confirmed_by"], "the slow model");
+    assert!(number(&verdict[0]["log2_lower_bound"]) < number(&estimate[0]["log2_dfr"]));
+    folder.assert_refused("dfr verify run.json", 1, "not a certificate");
+}

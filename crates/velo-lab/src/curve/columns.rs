@@ -28,7 +28,7 @@ const COUNTING: &str = "seed ranges stoppedatfailures failureswithin density log
 const NOTES: &str = "note notes comment comments remark remarks";
 const IGNORED: &str = "dfr dfr% log2dfr log10dfr rate failurerate successes ci cilow cihigh \
     confidence seconds time date index id nr no unnamed0 thresholdline firstfailures \
-    iterationhistogram failuresperkey errorweighthistograms thresholdrule";
+    iterationhistogram failuresperkey errorweighthistograms thresholdrule foundfailure";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {

@@ -10,6 +10,8 @@ mod cyclic;
 mod scan;
 mod scores;
 
+use std::ops::RangeInclusive;
+
 use velo_cpu::Backend;
 use velo_ring::counters::Scoring;
 use velo_ring::schedule::Pass;
@@ -46,6 +48,7 @@ pub(crate) struct Decoding {
     error_weights: Vec<u32>,
     first_syndrome_weight: u32,
     steps: Option<Vec<Step>>,
+    first_window: RangeInclusive<u32>,
 }
 
 /// What a decoder can see and do.
@@ -59,7 +62,8 @@ impl Decoding {
         if self.iteration > 0 {
             self.error_weights.push(self.wrong.len());
         }
-        let goes_on = !self.at_target() && self.iteration < self.max_iterations;
+        let is_abandoned = self.iteration == 1 && !self.first_window.contains(&self.wrong.len());
+        let goes_on = !is_abandoned && !self.at_target() && self.iteration < self.max_iterations;
         self.iteration += u32::from(goes_on);
         goes_on
     }
@@ -209,6 +213,7 @@ impl Decoding {
             error_weights: Vec::new(),
             first_syndrome_weight: 0,
             steps: None,
+            first_window: 0..=u32::MAX,
         }
     }
 
@@ -225,8 +230,14 @@ impl Decoding {
         self.noise.clone_from(&instance.noise);
         self.error_weights.clear();
         self.steps = tracing.then(Vec::new);
+        self.first_window = 0..=u32::MAX;
         self.form_syndrome(&instance.error);
         self.first_syndrome_weight = self.syndrome.weight();
+    }
+
+    /// Ends this decoding after its first iteration, unless that leaves so many wrong positions.
+    pub fn abandon_outside(&mut self, window: RangeInclusive<u32>) {
+        self.first_window = window;
     }
 
     pub fn outcome(&self) -> Outcome {

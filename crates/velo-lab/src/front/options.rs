@@ -136,6 +136,7 @@ pub struct RareOptions {
     pub confidence: f64,
     pub seed: u64,
     pub replicas: Option<u32>,
+    pub shard: Option<(u64, u64)>,
     pub threads: Option<usize>,
 }
 
@@ -152,6 +153,9 @@ impl RareOptions {
         rare = self.decodes.into_iter().fold(rare, Rare::until_decodes);
         if let Some(bits) = self.precision {
             rare = rare.until_precision(bits, self.confidence);
+        }
+        if let Some((index, count)) = self.shard {
+            rare = rare.shard(index, count);
         }
         // Without a time, the result must not depend on the machine.
         let busy = self.seconds.map(|_| threads.clamp(16, MAX_THREADS) as u32);

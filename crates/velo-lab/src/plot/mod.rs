@@ -41,6 +41,7 @@ pub struct Plot {
     curves: Vec<(Curve, Option<Fit>)>,
     rare: Vec<RareRecord>,
     shows_strata: bool,
+    is_against_t: bool,
     /// A label, the number of the curve that it belongs to, and two places on it as (r, log2 DFR).
     references: Vec<(String, usize, [Place; 2])>,
 }
@@ -90,6 +91,11 @@ impl Plot {
         Self { shows_strata: true, ..self }
     }
 
+    /// Draws the rare-event estimates against the error weight t instead.
+    pub fn against_t(self) -> Self {
+        Self { is_against_t: true, ..self }
+    }
+
     /// Adds a dashed line in the colour of the last curve.
     pub(crate) fn reference(mut self, label: String, through: [Place; 2]) -> Self {
         self.references.push((label, self.curves.len().saturating_sub(1), through));
@@ -116,6 +122,8 @@ impl Plot {
         require!(confidence > 0.0 && confidence < 1.0, "the confidence must be between 0 and 1");
         if self.shows_strata {
             return self.strata_chart(confidence);
+        } else if self.is_against_t {
+            return self.weight_chart(confidence);
         }
         let is_deep = self.log2_target.is_some() || self.reach.is_some() || !self.rare.is_empty();
         let base: u32 = if is_deep { 2 } else { 10 };
@@ -129,7 +137,7 @@ impl Plot {
             }
             series.push(one);
         }
-        series.extend(self.rare_series(confidence));
+        series.extend(self.rare_series(confidence)?);
         check_count(&series)?;
         let places = || series.iter().flat_map(extent);
         let x = Axis::around("block size r", Scale::Whole, places().map(|(x, _)| x));

@@ -20,14 +20,18 @@ impl Plot {
         others.any(|other| other != own && wider.contains(other))
     }
 
-    /// In log2 of the rate, against r.
-    pub(super) fn rare_series(&self, confidence: f64) -> Vec<Series> {
+    /// In log2 of the rate, against r or t.
+    pub(super) fn rare_series(&self, confidence: f64) -> Result<Vec<Series>> {
         let mut labels: Vec<String> =
             self.curves.iter().map(|(curve, _)| curve.label().into()).collect();
         let mut all = Vec::new();
         for record in self.rare.iter().filter(|record| !self.is_stratum(record)) {
             let (point, estimate) = (record.point(), record.estimate(confidence));
-            let label = point.curve_label(point.iterations());
+            let (mut label, mut x) = (point.curve_label(point.iterations()), point.r());
+            if self.is_against_t {
+                label = label.replacen(&format!("t = {}", point.t()), &format!("r = {x}"), 1);
+                x = point.t();
+            }
             let style = style_of(&mut labels, &label);
             let kind = if estimate.converged {
                 "splitting"
@@ -37,15 +41,34 @@ impl Plot {
             let rate =
                 Component { dfr: estimate.dfr, ci: estimate.ci, converged: estimate.converged };
             if estimate.ci.0 > 0.0 {
-                add(
-                    series_of(&mut all, format!("{label}; {kind}"), style),
-                    point.r().into(),
-                    rate,
-                    0.0,
-                );
+                add(series_of(&mut all, format!("{label}; {kind}"), style), x.into(), rate, 0.0);
             }
         }
-        all
+        if all.is_empty() && self.curves.is_empty() && !self.rare.is_empty() {
+            bad_data!(
+                "there is nothing to plot: too few replicas found a failure for even a lower limit"
+            );
+        }
+        Ok(all)
+    }
+
+    pub(super) fn weight_chart(&self, confidence: f64) -> Result<Chart> {
+        if self.rare.is_empty() {
+            bad_data!(
+                "a plot against t needs the estimates of `velo dfr rare`, and there are none"
+            );
+        }
+        let mut series = self.rare_series(confidence)?;
+        check_count(&series)?;
+        let places = || series.iter().flat_map(extent);
+        let x = Axis::around("error weight t", Scale::Whole, places().map(|(x, _)| x));
+        let heights = places().map(|(_, y)| y).chain(self.log2_target);
+        let y = Axis::around(&with_intervals("failure rate", confidence), Scale::Power(2), heights);
+        if let Some(target) = self.log2_target {
+            let dashed = samples(x.range().start, x.range().end).map(|t| (t, target)).collect();
+            series.push(Series { label: "target".into(), style: 6, dashed, ..Series::default() });
+        }
+        Ok(Chart { title: self.title.clone(), x, y, series })
     }
 
     pub(super) fn strata_chart(&self, confidence: f64) -> Result<Chart> {

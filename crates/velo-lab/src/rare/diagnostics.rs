@@ -40,7 +40,7 @@ impl Sample {
         let mut alive: Vec<f64> = self.0.iter().copied().filter(|&value| value > 0.0).collect();
         alive.sort_by(f64::total_cmp);
         let least = alive.get(alive.len() / 2)? / 6.0;
-        let logs: Vec<f64> = self.0.iter().map(|value| value.max(least).log2()).collect();
+        let logs: Vec<f64> = self.0.iter().map(|value| libm::log2(value.max(least))).collect();
         (alive.len() > 1).then(|| variance(&logs).sqrt())
     }
 
@@ -75,13 +75,17 @@ impl Sample {
 
     /// The mean, allowing for how low scattered replicas tend to be.
     pub fn generous_mean(&self) -> f64 {
-        self.mean() * self.spread().unwrap_or(2.0 * MOST_SPREAD).exp2()
+        self.mean() * libm::exp2(self.spread().unwrap_or(2.0 * MOST_SPREAD))
     }
 
     /// Whether the replicas give at least the order of magnitude.
     pub fn is_rough_guide(&self) -> bool {
         4 * self.dead() <= self.0.len()
             && self.spread().is_some_and(|spread| spread < 1.6 * MOST_SPREAD)
+    }
+
+    pub fn is_mostly_alive(&self) -> bool {
+        2 * self.dead() <= self.0.len()
     }
 
     fn dead(&self) -> usize {
@@ -98,18 +102,23 @@ impl Sample {
         }
         let dead = self.dead();
         if dead > count / 8 {
-            return vec![format!("{dead} of {count} replicas died out before the last rung")];
+            return vec![format!(
+                "{dead} of {count} replicas found no failure, and at most an eighth may"
+            )];
         }
         let mut doubts = Vec::new();
         if let Some(spread) = self.spread().filter(|&spread| spread > MOST_SPREAD) {
             doubts.push(format!(
-                "the replicas disagree: their deviation is {spread:.2} bits, over {MOST_SPREAD}"
+                "the replicas disagree: their estimates have a standard deviation of {spread:.2} bits, and the limit is {MOST_SPREAD}"
             ));
         }
         let share = count as f64 / self.relative().iter().map(|value| value * value).sum::<f64>();
         if share < LEAST_EFFECTIVE_SHARE {
             let effective = share * count as f64;
-            doubts.push(format!("the mean rests on about {effective:.1} of the {count} replicas"));
+            doubts.push(format!(
+                "a few replicas outweigh the rest: the mean rests on about {effective:.1} of the {count}, and needs {:.1}",
+                LEAST_EFFECTIVE_SHARE * count as f64
+            ));
         }
         doubts
     }
@@ -117,18 +126,20 @@ impl Sample {
 
 /// Why the chains of these rungs may have stalled, even if the replicas agree.
 pub(super) fn stalls(rungs: &[RungReport]) -> Vec<String> {
-    // A rung that nearly all of the level above reaches needs no mixing.
-    let split = || rungs.iter().filter(|rung| rung.acceptance.is_some() && rung.survival < 0.9);
+    // A rung that nearly all of the level above reaches needs no mixing, unless it weighs its members.
+    let is_step = |rung: &RungReport| rung.survival < 0.9 || rung.tilt.is_some();
+    let split = || rungs.iter().filter(|rung| rung.acceptance.is_some() && is_step(rung));
     let least =
         |value: fn(&RungReport) -> f64| split().min_by(|a, b| value(a).total_cmp(&value(b)));
     let place = |rung: &RungReport| match rung.score {
-        Some(score) => format!("on the way to the score {score}"),
+        Some(0) => "before any decoding".into(),
+        Some(_) => format!("on the way to near-failures with a rate of 2^{:.1}", rung.dfr.log2()),
         None => format!("on the way to failures of {} errors of weight {}", rung.errors, rung.t),
     };
     let mut stalls = Vec::new();
     if let Some(rung) = least(|rung| rung.renewal).filter(|rung| rung.renewal < LEAST_RENEWAL) {
         stalls.push(format!(
-            "the chains stalled {}: they accepted {:.2}% of their moves, {:.2} for each position",
+            "the search hardly moved {}: it accepted {:.2}% of its moves, which is {:.2} for each position of the key and the error, and needs {LEAST_RENEWAL}",
             place(rung),
             100.0 * rung.acceptance.unwrap_or(0.0),
             rung.renewal
@@ -136,9 +147,9 @@ pub(super) fn stalls(rungs: &[RungReport]) -> Vec<String> {
     }
     if let Some(rung) = least(|rung| rung.parents).filter(|rung| rung.parents < LEAST_PARENTS) {
         stalls.push(format!(
-            "the failures came from only {:.1} chains {}",
-            rung.parents,
-            place(rung)
+            "too few chains succeeded {}: about {:.1} in each replica, and it needs {LEAST_PARENTS}",
+            place(rung),
+            rung.parents
         ));
     }
     let truncated: f64 = split().map(|rung| rung.truncated).sum();

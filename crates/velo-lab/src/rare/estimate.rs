@@ -1,10 +1,13 @@
 //! The estimate that a record supports.
 
+use std::ops::Range;
+
+use super::bands::Band;
 use super::diagnostics::{LEAST_REPLICAS, Sample, stalls};
 use super::harvest::Measure;
-use super::plan::{Effort, Ladder};
+use super::plan::{Ladder, TILT};
 use super::record::{RareRecord, Replica, Round};
-use super::report::{Component, Estimate, RungReport, Stratum};
+use super::report::{BandReport, Component, Estimate, RungReport, Stratum};
 use super::walker::space;
 use crate::classes::{ErrorClass, KeyClass};
 use crate::stats::Rate;
@@ -28,6 +31,11 @@ fn component(sample: &Sample, round: &Round, confidence: f64, is_sound: bool) ->
     }
 }
 
+/// The replicas' estimates of a band's part of the rate.
+fn own_sample(round: &Round, span: &Range<usize>) -> Sample {
+    Sample(round.measures(span.end - 1).map(|measure| measure.own_rate).collect())
+}
+
 impl RareRecord {
     /// The estimate of the last round that has enough complete replicas, with intervals at a
     /// confidence such as 0.95. One that is not between 0 and 1 is moved to the nearer end.
@@ -41,6 +49,7 @@ impl RareRecord {
             ci: (0.0, 1.0),
             confidence,
             converged: false,
+            found_failure: false,
             reasons: nothing.doubts(),
             lower_limit: 0.0,
             decodes: self.decodes(),
@@ -52,6 +61,7 @@ impl RareRecord {
             main: Component { dfr: 0.0, ci: (0.0, 1.0), converged: false },
             floor: None,
             rival: None,
+            bands: Vec::new(),
             strata: Vec::new(),
             rungs: Vec::new(),
         };
@@ -67,12 +77,16 @@ impl RareRecord {
         let whole = self.sample(round, &[Ladder::Main, Ladder::Floor]);
         let own = |ladder| {
             let span = plan.span(ladder);
-            let is_sound = stalls(&rungs[span.clone()]).is_empty();
+            let is_sound = self.faults(round, &rungs, ladder).is_empty();
             (!span.is_empty())
                 .then(|| component(&self.sample(round, &[ladder]), round, confidence, is_sound))
         };
 
         let mut reasons = whole.doubts();
+        let (done, planned) = (round.complete().len(), round.replicas.len());
+        if round.allowance.is_some() && (LEAST_REPLICAS..planned).contains(&done) {
+            reasons.push(format!("only {done} of the {planned} planned replicas finished"));
+        }
         // Many kinds of failure can hide in the main ladder, and only one in the floor.
         for (ladder, name, minor) in
             [(Ladder::Main, "main ladder", MINOR), (Ladder::Floor, "floor", 2.0 * MINOR)]
@@ -85,12 +99,28 @@ impl RareRecord {
                     .into_iter()
                     .filter(|_| !plan.floor.is_empty() && whole.doubts().is_empty());
                 reasons.extend(doubts.map(|doubt| format!("in the {name}, {doubt}")));
-                reasons.extend(stalls(&rungs[plan.span(ladder)]));
+                reasons.extend(self.faults(round, &rungs, ladder));
             }
         }
         reasons.extend(self.lost_waterfall(round, &whole));
+        reasons.extend(self.lost_bands(round, &whole));
         reasons.extend(self.rising_floor(round, &whole));
         reasons.extend(self.outdone(round, earlier, &whole));
+
+        let has_hits = |&index: &usize| round.sample(index).mean() > 0.0;
+        let mut reached = plan.span(Ladder::Main).filter(has_hits);
+        estimate.found_failure = reached.clone().any(|index| plan.is_bottom(index));
+        // The floor alone says nothing of the whole rate.
+        let whole =
+            if estimate.found_failure { whole } else { self.sample(round, &[Ladder::Main]) };
+        if !estimate.found_failure {
+            let deepest =
+                reached.by_ref().map(|index| round.sample(index).mean()).fold(1.0, f64::min);
+            reasons = vec![format!(
+                "the main ladder found no failure: its rarest rung had a rate of 2^{:.1}",
+                deepest.log2()
+            )];
+        }
 
         let total = component(&whole, round, confidence, reasons.is_empty());
         (estimate.dfr, estimate.ci, estimate.converged) = (total.dfr, total.ci, total.converged);
@@ -100,12 +130,65 @@ impl RareRecord {
         estimate.replicas = whole.0;
         let main = &rungs[plan.span(Ladder::Main)];
         estimate.acceptance = main.iter().filter_map(|rung| rung.acceptance).reduce(f64::min);
-        let ancestors = round.measures(main.len() - 1).map(|measure| measure.ancestors);
+        let bottoms = plan.span(Ladder::Main).filter(|&index| plan.is_bottom(index));
+        let ancestors = bottoms.flat_map(|index| round.measures(index)).map(|one| one.ancestors);
         estimate.ancestors = ancestors.fold(0, u32::saturating_add);
         (estimate.floor, estimate.rival) = (own(Ladder::Floor), own(Ladder::Rival));
         estimate.main = estimate.floor.and(own(Ladder::Main)).unwrap_or(total);
+        let band = |(band, span): (Band, Range<usize>)| {
+            let (sample, is_sound) = (own_sample(round, &span), stalls(&rungs[span]).is_empty());
+            let rate = component(&sample, round, confidence, is_sound);
+            BandReport { syndrome_weights: self.weights(band), rate }
+        };
+        estimate.bands = plan.bands().map(band).collect();
         estimate.strata = self.strata(round, &rungs, total, confidence);
         estimate.rungs = rungs;
+    }
+
+    fn weights(&self, Band(low, high): Band) -> (u32, u32) {
+        (low, high.min(self.point().r()))
+    }
+
+    fn name(&self, band: Band) -> String {
+        let (low, high) = self.weights(band);
+        format!("with syndrome weights from {low} to {high}")
+    }
+
+    /// What is wrong with a ladder, besides the scatter of its sum. Each band that may matter is
+    /// judged on its own, so that a steady one cannot vouch for another.
+    fn faults(&self, round: &Round, rungs: &[RungReport], ladder: Ladder) -> Vec<String> {
+        if ladder != Ladder::Main || !round.plan.is_banded() {
+            return stalls(&rungs[round.plan.span(ladder)]);
+        }
+        let whole = self.sample(round, &[ladder]);
+        let faults = |(band, span): (Band, Range<usize>)| {
+            let sample = own_sample(round, &span);
+            let (share, mut faults) = (sample.generous_mean() / whole.mean(), Vec::new());
+            if share >= 4.0 * MINOR && whole.doubts().is_empty() {
+                faults.extend(sample.doubts());
+            }
+            if share >= MINOR {
+                faults.extend(stalls(&rungs[span]));
+            }
+            faults.into_iter().map(move |fault| format!("{}, {fault}", self.name(band)))
+        };
+        round.plan.bands().flat_map(faults).collect()
+    }
+
+    /// A band in which most replicas found no failure is forgiven only if they got far enough down.
+    fn lost_bands(&self, round: &Round, whole: &Sample) -> Vec<String> {
+        let lost = |(band, span): (Band, Range<usize>)| {
+            let last = span.clone().rfind(|&index| round.sample(index).is_mostly_alive())?;
+            let rate = round.sample(last).mean();
+            (last + 1 < span.end && rate >= MINOR * whole.mean()).then(|| {
+                format!(
+                    "{}, most replicas got no further than a rate of 2^{:.1}, so failures may hide there",
+                    self.name(band),
+                    rate.log2()
+                )
+            })
+        };
+        round.plan.bands().filter_map(lost).collect()
     }
 
     /// What a rung adds to its ladder's part of the failure rate.
@@ -113,7 +196,7 @@ impl RareRecord {
         let (level, rate) = (round.plan.rung(index).level, replica.measures[index].own_rate);
         match round.plan.ladder(index) {
             Ladder::Floor if level.is_stratum() => {
-                level.errors.log2_density(self.point().code()).exp2() * rate
+                libm::exp2(level.errors.log2_density(self.point().code())) * rate
             }
             Ladder::Main | Ladder::Rival if round.plan.is_bottom(index) => rate,
             _ => 0.0,
@@ -132,9 +215,7 @@ impl RareRecord {
     /// The floor's terms, and a guess at what lies below the rung where most replicas died out.
     pub(super) fn floor_found_and_unseen(&self, round: &Round) -> (f64, f64) {
         let (span, replicas) = (round.plan.span(Ladder::Floor), round.complete());
-        let is_reached = |&index: &usize| {
-            2 * round.measures(index).filter(|measure| measure.rate > 0.0).count() >= replicas.len()
-        };
+        let is_reached = |&index: &usize| round.sample(index).is_mostly_alive();
         let mean = |index| {
             Sample(replicas.iter().map(|replica| self.term(round, index, replica)).collect()).mean()
         };
@@ -143,7 +224,7 @@ impl RareRecord {
         // The terms are taken to go on rising, by ever less, until the last rung.
         let unseen = match terms[..] {
             [.., earlier, _, _, last] if earlier > 0.0 && left > 0.0 => {
-                last * (last / earlier).powf(left / 6.0)
+                last * libm::pow(last / earlier, left / 6.0)
             }
             _ => 0.0,
         };
@@ -154,7 +235,7 @@ impl RareRecord {
     fn lost_waterfall(&self, round: &Round, whole: &Sample) -> Option<String> {
         let gets_down = |ladder| {
             round.plan.span(ladder).any(|index| {
-                let sample = Sample(round.measures(index).map(|measure| measure.rate).collect());
+                let sample = round.sample(index);
                 sample.is_rough_guide()
                     && (round.plan.is_bottom(index) || sample.mean() < whole.mean())
             })
@@ -162,14 +243,14 @@ impl RareRecord {
         let is_lost =
             !round.plan.floor.is_empty() && !gets_down(Ladder::Main) && !gets_down(Ladder::Rival);
         is_lost.then(|| {
-            "the main ladder died out or scattered above the rate of the near-codewords".into()
+            "the main ladder did not get down to the rate of the near-codewords, so commoner failures may be missed".into()
         })
     }
 
     fn rising_floor(&self, round: &Round, whole: &Sample) -> Option<String> {
         let (_, unseen) = self.floor_found_and_unseen(round);
         (unseen > whole.mean()).then(|| {
-            "the near-codeword terms were still rising where their replicas died out".into()
+            "the near-codewords' part was still growing at the smallest overlap that was reached".into()
         })
     }
 
@@ -188,7 +269,7 @@ impl RareRecord {
             let too_high = high * f64::max(8.0, 2.0 * outweighed);
             (sample.lower_limit(0.9) > high || sample.mean() > too_high).then(|| {
                 format!(
-                    "another ladder or a smaller round found 2^{:.1}, far more",
+                    "another ladder or an earlier round found a far higher rate, 2^{:.1}",
                     sample.mean().log2()
                 )
             })
@@ -203,15 +284,17 @@ impl RareRecord {
             reached.clone().fold(0.0, |sum, measure| sum + value(measure)) / count
         };
         let accepted = mean(|measure| measure.accepted as f64);
-        let sample = Sample(round.measures(index).map(|measure| measure.rate).collect());
+        let sample = round.sample(index);
         RungReport {
             ladder: round.plan.ladder(index),
             errors: rung.level.errors,
             score: rung.level.score,
             t: self.point().t() + rung.level.extra,
+            syndrome_weights: rung.level.focus.map(|focus| self.weights(focus.band)),
+            tilt: rung.level.focus.map(|focus| f64::from(focus.tilt) / TILT as f64),
             dfr: sample.mean().min(1.0),
             spread: sample.spread(),
-            acceptance: (!matches!(rung.effort, Effort::Direct { .. }))
+            acceptance: (!rung.is_direct())
                 .then(|| accepted / mean(|measure| measure.moves as f64).max(1.0)),
             renewal: accepted / f64::from(space(self.point(), rung.level).slots()),
             survival: mean(|measure| measure.hits as f64)
@@ -239,7 +322,7 @@ impl RareRecord {
                 (round.plan.rung(index).level.is_stratum() && errors != point.settings().errors)
                     .then_some(())?;
                 let top = round.plan.span(rungs[index].ladder).start;
-                let sample = Sample(round.measures(index).map(|measure| measure.rate).collect());
+                let sample = round.sample(index);
                 component(&sample, round, confidence, stalls(&rungs[top..=index]).is_empty())
             };
             let log2_density = point.log2_key_density() + errors.log2_density(point.code());

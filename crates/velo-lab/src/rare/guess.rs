@@ -47,7 +47,7 @@ impl Guess {
     }
 
     fn bits(self) -> f64 {
-        -self.survival.log2()
+        -libm::log2(self.survival)
     }
 }
 
@@ -120,7 +120,7 @@ fn respace(old: &[Guess]) -> Vec<Guess> {
         let parts = ((guess.bits() / STEP_BITS).round() as u32).clamp(1, room);
         new.extend((0..parts).rev().map(|left| Guess {
             level: Level { score: Some(to - width / parts * left), ..guess.level },
-            survival: guess.survival.powf(f64::from(parts).recip()),
+            survival: libm::pow(guess.survival, f64::from(parts).recip()),
             ..guess
         }));
     }

@@ -8,6 +8,7 @@
 
 use velo_cpu::Backend;
 
+use super::loads::Slot;
 use super::particle::Region;
 use crate::decoder::Decoder;
 use crate::engine::Decoding;
@@ -21,12 +22,6 @@ const MOST_DRAWS: u32 = 250;
 /// The widths of the bins in which positions are alike: in unsatisfied checks, and in flips.
 const CHECKS_BIN: u32 = 3;
 const FLIPS_BIN: i32 = 2;
-/// A position of an instance.
-#[derive(Clone, Copy)]
-pub(super) enum Slot {
-    Error(usize),
-    Key { half: usize, one: usize },
-}
 
 pub(super) struct Guide {
     rule: Rule,

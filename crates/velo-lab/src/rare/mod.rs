@@ -1,24 +1,34 @@
 //! Failure rates that plain simulation cannot reach, by splitting. `docs/rare-events.md` has the method.
 
+mod bands;
+mod certificate;
 mod diagnostics;
+mod drift;
 mod estimate;
 mod guess;
 mod guide;
 mod harvest;
+mod loads;
 mod moves;
 mod particle;
 mod plan;
+mod pool;
 mod record;
 mod report;
+mod routes;
 mod schedule;
+mod scout;
+mod statistic;
 mod strata;
 mod task;
 mod tuning;
 mod walker;
 
+pub use certificate::Certificate;
 pub use plan::Ladder;
+pub use pool::Pooled;
 pub use record::RareRecord;
-pub use report::{Component, Estimate, RungReport, Stratum};
+pub use report::{BandReport, Component, Estimate, RungReport, Stratum};
 pub use schedule::Schedule;
 pub use strata::Strata;
 pub use task::{Task, TaskResult};
@@ -53,6 +63,7 @@ pub struct Rare {
     decodes: Option<u64>,
     precision: Option<(f64, f64)>,
     replicas: u32,
+    shard: Option<(u64, u64)>,
     pub(crate) threads: usize,
     pub(crate) backend: Backend,
 }
@@ -72,6 +83,7 @@ impl Rare {
             decodes: None,
             precision: None,
             replicas: 16,
+            shard: None,
             threads: thread::available_parallelism().map_or(1, NonZeroUsize::get),
             backend: Backend::selected(),
         }
@@ -103,6 +115,14 @@ impl Rare {
         Self { replicas, ..self }
     }
 
+    /// Runs only one of `count` equal parts of the last round's replicas, numbered from 0 or from 1.
+    ///
+    /// Every shard repeats the tuning, so all need the same seed and the same number of decodings, and
+    /// no other limit. [`Results::add_rare`](crate::Results::add_rare) joins their records.
+    pub fn shard(self, index: u64, count: u64) -> Self {
+        Self { shard: Some((index, count)), ..self }
+    }
+
     /// Chooses the number of threads, which changes no result unless there is a time limit.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
@@ -129,6 +149,21 @@ impl Rare {
             (LEAST_REPLICAS as u32..=MAX_REPLICAS).contains(&self.replicas),
             "the number of replicas must be from {LEAST_REPLICAS} to {MAX_REPLICAS}"
         );
+        if let Some((index, count)) = self.shard {
+            require!(
+                count > 0 && index <= count,
+                "there is no shard {index} of {count}; they are numbered from 0 or from 1"
+            );
+            require!(
+                self.time.is_none() && self.precision.is_none(),
+                "shards must agree on their plan, so their only limit can be a number of decodings"
+            );
+            require!(
+                count <= self.replicas.into(),
+                "{count} shards cannot share {} replicas; ask for at least as many replicas",
+                self.replicas
+            );
+        }
         require!(
             record.point().settings().errors_per_key == 1,
             "a rare-event run moves keys and errors together, so it takes no errors per key"

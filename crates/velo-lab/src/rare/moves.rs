@@ -1,7 +1,8 @@
 //! Metropolis proposals. Each is as likely as its reverse and stays in the classes, so taking it
 //! exactly when decoding still fails keeps a chain uniform over the failures.
 
-use super::guide::{Guide, Slot};
+use super::guide::Guide;
+use super::loads::Slot;
 use super::particle::{Particle, Region, Space};
 use crate::classes::{KeyClass, Pattern};
 use crate::instance::Instance;
@@ -22,13 +23,13 @@ impl Space {
         self,
         from: &Particle,
         to: &mut Particle,
-        guide: &mut Guide,
+        guide: Option<&mut Guide>,
         stream: &mut Stream,
     ) -> bool {
         let (d, weight) = (self.code.d as usize, from.instance.error.len());
         let (slot, guide) = match stream.fraction() - GUIDED_SHARES[0] {
-            ..0.0 => (2 * d + stream.index(weight), Some(guide)),
-            rest if rest < GUIDED_SHARES[1] => (stream.index(2 * d), Some(guide)),
+            ..0.0 if guide.is_some() => (2 * d + stream.index(weight), guide),
+            rest if guide.is_some() && rest < GUIDED_SHARES[1] => (stream.index(2 * d), guide),
             _ => (stream.below(self.slots() + u32::from(self.uses_coins)) as usize, None),
         };
         if slot < 2 * d {
@@ -247,7 +248,7 @@ mod tests {
                 let before = simulator.trace(&here.instance).unwrap();
                 for _ in 0..40 {
                     let mut next = here.clone();
-                    if space.propose(&here, &mut next, &mut guide, &mut stream) {
+                    if space.propose(&here, &mut next, Some(&mut guide), &mut stream) {
                         (here, moved) = (next, moved + 1);
                     }
                 }

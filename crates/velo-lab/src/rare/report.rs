@@ -9,7 +9,7 @@ use crate::classes::{ErrorClass, KeyClass};
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Estimate {
-    /// The mean of the replicas, or 0 if none found a failure. Unless `converged`, it may be far too low.
+    /// The mean of the replicas, or 0 unless `found_failure`. Unless `converged`, it may be far too low.
     pub dfr: f64,
     /// The interval. Unless `converged`, it runs from `lower_limit` to 1.
     pub ci: (f64, f64),
@@ -17,11 +17,13 @@ pub struct Estimate {
     pub confidence: f64,
     /// Whether every diagnostic passed.
     pub converged: bool,
-    /// Why not.
+    /// Whether the main ladder reached a failure. If not, the rate is unknown, whatever `floor` is.
+    pub found_failure: bool,
+    /// Why it has not converged.
     pub reasons: Vec<String>,
     /// The lower end of an interval that holds even if the chains have stalled.
     pub lower_limit: f64,
-    /// The decodings of the whole run.
+    /// The work of the whole run, counted in decodings.
     pub decodes: u64,
     /// The wall-clock time of the whole run.
     pub seconds: f64,
@@ -39,6 +41,8 @@ pub struct Estimate {
     pub floor: Option<Component>,
     /// `main` once more, by another ladder and with less effort. It is only a check.
     pub rival: Option<Component>,
+    /// The parts of `main`, if it had a ladder for each range of syndrome weights.
+    pub bands: Vec<BandReport>,
     /// The classes that the run measured: the point's own if it has any, and each overlap passed.
     pub strata: Vec<Stratum>,
     /// The rungs of each ladder, from its top.
@@ -55,6 +59,16 @@ pub struct Component {
     pub ci: (f64, f64),
     /// Whether every diagnostic passed.
     pub converged: bool,
+}
+
+/// The failures whose syndromes have a weight in some range, and so usually one first threshold.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct BandReport {
+    /// The least weight and the greatest.
+    pub syndrome_weights: (u32, u32),
+    /// Their part of the failure rate.
+    pub rate: Component,
 }
 
 /// A class of keys and errors. Density times rate is its part of the failure rate of all of them.
@@ -85,6 +99,10 @@ pub struct RungReport {
     pub t: u32,
     /// If given, a success counts too when its wrong positions, summed over the iterations, reach this.
     pub score: Option<u32>,
+    /// On the ladder of a band, the least syndrome weight and the greatest.
+    pub syndrome_weights: Option<(u32, u32)>,
+    /// On the same, each member of the rung counts 2^(tilt × statistic) times.
+    pub tilt: Option<f64>,
     /// The failure rate at this rung.
     pub dfr: f64,
     /// The standard deviation of the replicas' log2 here.

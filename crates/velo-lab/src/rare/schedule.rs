@@ -6,15 +6,18 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use super::diagnostics::LEAST_REPLICAS;
-use super::record::{MAX_REPLICAS, MAX_ROUNDS, RareRecord, Replica, Round};
+use super::plan::Plan;
+use super::record::{Allowance, MAX_ROUNDS, RareRecord, Replica, Round};
 use super::task::{Found, Job, Task, TaskResult};
-use super::{Rare, tuning};
+use super::{Rare, routes, tuning};
 use crate::error::{Result, bad_data};
 
 /// Each round takes about this many times the decodings of the one before.
 const GROWTH: f64 = 8.0;
 /// The share of the time left that a round is planned to take.
-const TIME_MARGIN: f64 = 0.94;
+const TIME_MARGIN: f64 = 0.88;
+/// A round supports an interval only if it is whole, so the last may overrun the time by this share.
+const GRACE: f64 = 0.1;
 
 /// Hands out the tasks of a rare-event run, and takes their results in any order.
 ///
@@ -37,7 +40,7 @@ const TIME_MARGIN: f64 = 0.94;
 pub struct Schedule {
     rare: Rare,
     record: RareRecord,
-    /// The replicas of the last round that wait for a task. The survey is number 0.
+    /// The scouts or the replicas that wait for a task. The survey is number 0.
     waiting: BTreeSet<u32>,
     running: BTreeSet<u32>,
     started: Instant,
@@ -67,12 +70,21 @@ impl Schedule {
         }
         let index = self.waiting.pop_first()?;
         self.running.insert(index);
-        let job = self.record.rounds.last().map_or(Job::Survey, |round| Job::Replica {
-            round: self.record.rounds.len() as u16 - 1,
-            index,
-            plan: round.plan.clone(),
-            replica: round.replicas[index as usize].clone(),
-        });
+        let RareRecord { rounds, passes, .. } = &self.record;
+        let job = match (passes.last().filter(|_| self.is_scouting()), rounds.last()) {
+            (Some(pass), _) => Job::Scout {
+                pass: passes.len() as u16 - 1,
+                index,
+                brief: pass.trips[index as usize].brief.clone(),
+            },
+            (None, Some(round)) => Job::Replica {
+                round: rounds.len() as u16 - 1,
+                index,
+                plan: round.plan.clone(),
+                replica: round.replicas[index as usize].clone(),
+            },
+            (None, None) => Job::Survey,
+        };
         Some(Task { point: self.record.point().clone(), seed: self.record.seed(), job })
     }
 
@@ -80,6 +92,7 @@ impl Schedule {
     pub fn accept(&mut self, result: TaskResult) -> Result<()> {
         let (point, rounds) = (self.record.point().clone(), self.record.rounds.len());
         let is_ours = self.record.is_for(&result.point, result.seed);
+        let (is_scouting, passes) = (self.is_scouting(), &mut self.record.passes);
         let index = match (result.found, self.record.rounds.last_mut()) {
             (Found::Survey(survey), None)
                 if is_ours && survey.is_sound() && self.running.contains(&0) =>
@@ -87,8 +100,20 @@ impl Schedule {
                 self.record.survey = Some(survey);
                 0
             }
+            (Found::Scout { pass, index, brief, route }, _)
+                if is_ours
+                    && is_scouting
+                    && usize::from(pass) + 1 == passes.len()
+                    && self.running.contains(&index)
+                    && brief == passes[usize::from(pass)].trips[index as usize].brief =>
+            {
+                routes::check_route(&point, &brief, &route)?;
+                passes[usize::from(pass)].trips[index as usize].route = Some(route);
+                index
+            }
             (Found::Replica { round, index, plan, replica }, Some(last))
                 if is_ours
+                    && !is_scouting
                     && usize::from(round) + 1 == rounds
                     && plan == last.plan
                     && self.running.contains(&index)
@@ -113,7 +138,14 @@ impl Schedule {
 
     /// Whether the run has reached a limit. Tasks that are still out may then be abandoned.
     pub fn is_finished(&self) -> bool {
-        self.waiting.is_empty() && self.running.is_empty() || self.seconds_left() <= 0.0
+        let is_last = self.record.rounds.last().is_some_and(Round::is_last);
+        let grace =
+            self.rare.time.filter(|_| is_last).map_or(0.0, |time| GRACE * time.as_secs_f64());
+        self.waiting.is_empty() && self.running.is_empty() || self.seconds_left() + grace <= 0.0
+    }
+
+    fn is_scouting(&self) -> bool {
+        self.record.passes.last().is_some_and(|pass| !pass.is_complete())
     }
 
     /// The share of the budget that is spent. With only a precision to reach, that of the current round.
@@ -164,32 +196,42 @@ impl Schedule {
             None => {
                 // The survey ran on one thread, so its speed says little about the time.
                 let limit = self.rare.decodes.map_or(f64::INFINITY, |limit| limit as f64 / 4.0);
-                let replicas = vec![Replica::default(); LEAST_REPLICAS];
-                let plan = tuning::first_plan(&self.record, survey, limit / replicas.len() as f64);
-                self.record.rounds.push(Round { plan, replicas });
+                let plan = tuning::first_plan(&self.record, survey, limit / LEAST_REPLICAS as f64);
+                let decodes = plan.steps() as u64 * LEAST_REPLICAS as u64;
+                self.begin(plan, LEAST_REPLICAS, Allowance { decodes, is_last: false });
             }
-            Some(last) if last.is_complete() => self.follow(),
+            Some(last) if last.is_complete() && !self.is_scouting() => self.follow(),
             Some(_) => {}
         }
-        let Round { plan, replicas } = self.record.rounds.last().expect("a round has been planned");
-        let unfinished = (0..).zip(replicas).filter(|(_, replica)| !replica.is_complete(plan));
-        self.waiting.extend(unfinished.map(|(index, _)| index));
+        if let Some(pass) = self.record.passes.last().filter(|_| self.is_scouting()) {
+            let unfinished = (0..).zip(&pass.trips).filter(|(_, trip)| trip.route.is_none());
+            return self.waiting.extend(unfinished.map(|(index, _)| index));
+        }
+        let round = self.record.rounds.last().expect("a round has been planned");
+        let (own, count) = self.rare.shard.filter(|_| round.is_last()).unwrap_or((0, 1));
+        let is_due = |&(index, replica): &(u32, &Replica)| {
+            u64::from(index) % count == own % count && !replica.is_complete(&round.plan)
+        };
+        self.waiting.extend((0..).zip(&round.replicas).filter(is_due).map(|(index, _)| index));
     }
 
-    /// After a complete round: a larger one, more of the same, or nothing.
+    /// The number of replicas is fixed here. If it could depend on what they cost, it would depend
+    /// on what they found.
+    fn begin(&mut self, plan: Plan, count: usize, allowance: Allowance) {
+        let replicas = vec![Replica::default(); count];
+        self.record.rounds.push(Round { plan, replicas, allowance: Some(allowance) });
+    }
+
+    /// After a complete round or pass: a pass of scouts, a larger round, or nothing.
     fn follow(&mut self) {
-        let (left, rounds) = (self.decodes_left(), &self.record.rounds);
-        let last = &rounds[rounds.len() - 1];
+        let (left, record) = (self.decodes_left(), &self.record);
+        let last = &record.rounds[record.rounds.len() - 1];
         // Replicas that die out cost less than planned, and the next round must still be larger.
-        let cost =
-            (last.decodes() as f64).max(0.75 * last.plan.steps() * last.replicas.len() as f64);
+        let planned = last.allowance.map_or(0.0, |allowance| allowance.decodes as f64);
+        let cost = (last.decodes() as f64).max(0.75 * planned).max(1.0);
         let Some(enough) = self.growth_for_precision().map(|growth| growth * cost) else { return };
-        if left < 1.5 * cost || rounds.len() == MAX_ROUNDS {
-            let count = last.replicas.len();
-            let dearest = last.replicas.iter().map(Replica::decodes).fold(1, u64::max);
-            let more = ((left / dearest as f64) as usize).min(MAX_REPLICAS as usize - count);
-            let last = self.record.rounds.last_mut().expect("a complete round");
-            return last.replicas.resize(count + more, Replica::default());
+        if left < 1.5 * cost || record.rounds.len() == MAX_ROUNDS {
+            return;
         }
         let wanted = if 3.0 * enough < left { enough } else { left };
         // Smaller rounds tune the last one, which gets most of the budget.
@@ -203,9 +245,15 @@ impl Schedule {
         } else {
             self.rare.replicas as usize
         };
-        let plan = tuning::next_plan(&self.record, last, size / count as f64, is_for_tuning);
-        let replicas = vec![Replica::default(); count];
-        self.record.rounds.push(Round { plan, replicas });
+        let effort = size / count as f64;
+        if routes::are_worthwhile(record.point(), wanted)
+            && tuning::wants_bands(record, last, effort)
+            && let Some(pass) = routes::next_pass(record, effort)
+        {
+            return self.record.passes.push(pass);
+        }
+        let plan = tuning::next_plan(record, last, effort, is_for_tuning);
+        self.begin(plan, count, Allowance { decodes: size as u64, is_last: size == left });
     }
 
     /// How many times the last round's decodings the precision may need; `None` if it is reached.

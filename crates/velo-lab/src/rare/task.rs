@@ -1,4 +1,4 @@
-//! Work that any thread or machine can do: the survey, or the next stretch of one replica.
+//! Work that any thread or machine can do: the survey, a scout's trip, or the next stretch of one replica.
 
 use std::ops::ControlFlow;
 
@@ -8,6 +8,7 @@ use velo_cpu::Backend;
 use super::particle::Particle;
 use super::plan::{Ladder, Level, Plan};
 use super::record::{Replica, Survey};
+use super::scout::{Brief, Route, scout};
 use super::tuning;
 use super::walker::{Above, Stopped, Walker};
 use crate::classes::nearest_in_n;
@@ -34,6 +35,7 @@ pub struct Task {
 #[serde(rename_all = "lowercase")]
 pub(super) enum Job {
     Survey,
+    Scout { pass: u16, index: u32, brief: Brief },
     Replica { round: u16, index: u32, plan: Plan, replica: Replica },
 }
 
@@ -49,6 +51,7 @@ pub struct TaskResult {
 #[serde(rename_all = "lowercase")]
 pub(super) enum Found {
     Survey(Survey),
+    Scout { pass: u16, index: u32, brief: Brief, route: Route },
     Replica { round: u16, index: u32, plan: Plan, replica: Replica },
 }
 
@@ -66,6 +69,18 @@ impl Task {
         let found =
             match self.job.clone() {
                 Job::Survey => self.survey(&mut walker).map(Found::Survey),
+                Job::Scout { pass, index, brief } => {
+                    if !brief.fits(&self.point) {
+                        return Err(Error::Data("the task does not fit its point".into()));
+                    }
+                    let stream = self.stream((u64::from(pass) + 1) << 24 | u64::from(index));
+                    scout(&self.point, &brief, &mut walker, stream).map(|route| Found::Scout {
+                        pass,
+                        index,
+                        brief,
+                        route,
+                    })
+                }
                 Job::Replica { round, index, plan, mut replica } => {
                     plan.check(&self.point)?;
                     replica.check(&self.point, &plan)?;
@@ -130,6 +145,7 @@ impl Task {
                 level: plan.rung(index.saturating_sub(1)).level,
                 rate: replica.measures.last().map_or(1.0, |above| above.rate),
                 population: &replica.population,
+                statistic: plan.statistic(index),
             };
             let stream = self.stream(streams | index as u64);
             let (measure, population) =

@@ -6,6 +6,7 @@ use super::estimate::MINOR;
 use super::guess::{Guess, blind_scores, guesses};
 use super::plan::{Effort, Ladder, Level, MAX_CHAINS, MAX_STEPS, Plan, Rung};
 use super::record::{RareRecord, Round, Survey};
+use super::routes;
 use crate::classes::ErrorClass;
 use crate::point::Point;
 
@@ -23,6 +24,9 @@ const RIVAL_LEAD: f64 = 1.5;
 const LOG2_RARE_STRATUM: f64 = -6.0;
 /// A floor this far below the whole is left to the main ladder.
 const NEGLIGIBLE: f64 = 1.0 / 256.0;
+
+/// The chains of a plan with bands. Its deep rungs mix slowly, so they are few and long.
+const BANDED_CHAINS: u32 = 8;
 
 /// The level at which a floor ladder ends, if the point can have one.
 pub(super) fn lowest_stratum(point: &Point) -> Option<Level> {
@@ -61,6 +65,38 @@ pub(super) fn first_plan(record: &RareRecord, survey: Survey, limit: f64) -> Pla
     )
 }
 
+/// Whether the rival of a round did so much better that it is to be the main ladder.
+fn has_rival_won(record: &RareRecord, last: &Round) -> bool {
+    let [ours, theirs] = [Ladder::Main, Ladder::Rival].map(|ladder| record.sample(last, &[ladder]));
+    // A ladder of overlaps also gives the strata above, so it gives way only to a much better one.
+    let is_of_strata = last.plan.main[0].level.is_stratum();
+    let lead = if is_of_strata {
+        (RIVAL_LEAD * RIVAL_LEAD) * (RIVAL_LEAD * RIVAL_LEAD)
+    } else {
+        RIVAL_LEAD
+    };
+    theirs.lower_quartile() > lead * ours.lower_quartile()
+        && theirs.lower_quartile() > ours.mean() / 64.0
+}
+
+/// The higher of the main ladder's rate and the rival's.
+fn best_rate(record: &RareRecord, last: &Round) -> f64 {
+    f64::max(
+        record.sample(last, &[Ladder::Main]).mean(),
+        record.sample(last, &[Ladder::Rival]).mean(),
+    )
+}
+
+fn is_direct(record: &RareRecord, last: &Round, effort: f64) -> bool {
+    let rate = best_rate(record, last) + record.sample(last, &[Ladder::Floor]).mean();
+    last.plan.main.len() == 1 || rate * effort >= DIRECT_HITS
+}
+
+/// Whether the next round, whose replicas take `effort` decodings, is to try a ladder for each band.
+pub(super) fn wants_bands(record: &RareRecord, last: &Round, effort: f64) -> bool {
+    !(is_direct(record, last, effort) || last.plan.is_banded() && has_rival_won(record, last))
+}
+
 /// A plan in which a replica takes about `effort` decodings.
 pub(super) fn next_plan(
     record: &RareRecord,
@@ -68,22 +104,35 @@ pub(super) fn next_plan(
     effort: f64,
     is_for_tuning: bool,
 ) -> Plan {
-    let [mut main, mut rival, mut floor] =
-        [Ladder::Main, Ladder::Rival, Ladder::Floor].map(|ladder| guesses(last, ladder));
-    let [ours, theirs] = [Ladder::Main, Ladder::Rival].map(|ladder| record.sample(last, &[ladder]));
-    // A ladder of overlaps also gives the strata above, so it gives way only to a much better one.
-    let lead = if main[0].level.is_stratum() { RIVAL_LEAD.powi(4) } else { RIVAL_LEAD };
-    if theirs.lower_quartile() > lead * ours.lower_quartile()
-        && theirs.lower_quartile() > ours.mean() / 64.0
-    {
+    let [mut rival, mut floor] = [Ladder::Rival, Ladder::Floor].map(|ladder| guesses(last, ladder));
+    let mut main = if last.plan.is_banded() { Vec::new() } else { guesses(last, Ladder::Main) };
+    if has_rival_won(record, last) {
         std::mem::swap(&mut main, &mut rival);
     }
     let (found, unseen) = record.floor_found_and_unseen(last);
-    let rate = ours.mean().max(theirs.mean());
+    let (ours, mut rate) = (record.sample(last, &[Ladder::Main]), best_rate(record, last));
     // A floor is the easier to measure, so it gets much only beside a main ladder that is surely small.
     let is_all_floor = ours.is_rough_guide() && ours.generous_mean() < MINOR * found;
     let mut floor_share = if is_all_floor { 0.6 } else { 0.15 };
-    let is_direct = main.len() == 1 || (rate + found) * effort >= DIRECT_HITS;
+    let is_direct = is_direct(record, last, effort);
+    // Scouts that found no failure are followed only if no other ladder found one either.
+    let pass = record.passes.last().filter(|pass| {
+        let is_fresh = pass.round == record.rounds.len();
+        !is_direct && (main.is_empty() || is_fresh && (pass.log2_best().is_some() || rate == 0.0))
+    });
+    if let Some(pass) = pass {
+        let others =
+            if main.is_empty() { record.sample(last, &[Ladder::Rival]).mean() } else { rate };
+        rate = rate.max(pass.log2_best().map_or(0.0, libm::exp2));
+        if !main.is_empty() {
+            rival = std::mem::take(&mut main);
+        }
+        if others <= NEGLIGIBLE * rate {
+            rival.clear();
+        }
+    } else if main.is_empty() {
+        main.push(Guess::blind(record.bottom()));
+    }
     if is_direct {
         rival.clear();
         if !main[0].level.is_stratum() {
@@ -93,17 +142,21 @@ pub(super) fn next_plan(
     if is_direct || floor.is_empty() || found.max(unseen) < NEGLIGIBLE * rate {
         (floor, floor_share) = (Vec::new(), 0.0);
     }
-    let rival_share =
-        if rival.is_empty() { 0.0 } else { RIVAL_SHARES[usize::from(!is_for_tuning)] };
-    let (effort, rest) = (effort / decodes_for_planned(last), 1.0 - floor_share);
-    assemble(
+    let is_contest = is_for_tuning && pass.is_none();
+    let rival_share = if rival.is_empty() { 0.0 } else { RIVAL_SHARES[usize::from(!is_contest)] };
+    let (steps, rest) = (effort / decodes_for_planned(last), 1.0 - floor_share);
+    let mut plan = assemble(
         record.point(),
         [
-            (&main, effort * rest * (1.0 - rival_share)),
-            (&rival, effort * rest * rival_share),
-            (&floor, effort * floor_share),
+            (&main, steps * rest * (1.0 - rival_share)),
+            (&rival, steps * rest * rival_share),
+            (&floor, steps * floor_share),
         ],
-    )
+    );
+    if let Some(pass) = pass {
+        routes::lay(&mut plan, record, pass, effort * rest * (1.0 - rival_share));
+    }
+    plan
 }
 
 /// A proposal that leaves a class costs no decoding.
@@ -121,9 +174,12 @@ fn assemble(point: &Point, ladders: [(&[Guess], f64); 3]) -> Plan {
     let (main, main_effort) = ladders[0];
     // Longer chains mix better, and more of them keep more kinds of failure. Small codes mix sooner.
     let length = (f64::from(point.code().w() + point.t()).sqrt() / 2.0).min(8.0);
-    let chains = (((main_effort / main.len() as f64).sqrt() / length) as u32).clamp(4, MAX_CHAINS);
+    let chains = match main.len() {
+        0 => BANDED_CHAINS,
+        rungs => (((main_effort / rungs as f64).sqrt() / length) as u32).clamp(4, MAX_CHAINS),
+    };
     let [main, rival, floor] = ladders.map(|(guesses, effort)| spread(guesses, effort, chains));
-    Plan { chains, main, rival, floor }
+    Plan { chains, main, rival, floor, statistics: Vec::new() }
 }
 
 /// Shares the decodings of one replica among the rungs of a ladder.

@@ -4,19 +4,22 @@
 //! mean weight estimates the ratio of the two levels' rates. The product of these means down a
 //! ladder is unbiased however badly the chains mix.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 
 use velo_cpu::Backend;
 
+use super::drift::{Chain, Stride};
 use super::guide::Guide;
 use super::harvest::{Harvest, Measure, gather};
+use super::loads::Loads;
 use super::particle::{Particle, Space};
-use super::plan::{Effort, Level, Rung};
+use super::plan::{Effort, Level, Rung, TILT};
+use super::statistic::{BIT, Statistic};
 use crate::classes::{KeyClass, Urn};
 use crate::decoder::{Decoder, Pick};
 use crate::point::Point;
 use crate::random::Stream;
-use crate::simulator::Simulator;
+use crate::simulator::{Hardness, Simulator};
 
 /// The ascents that must fail. Their number of tries, divided by this, has the mean 1/u.
 pub(super) const ASCENTS: u32 = 3;
@@ -24,7 +27,11 @@ pub(super) const ASCENTS: u32 = 3;
 const MOST_ASCENTS: u32 = 1500;
 /// Drawing a key by rejection costs many decodings. Sharing it adds variance, and no bias.
 const ERRORS_FOR_A_FILTERED_KEY: u64 = 32;
+const MOST_WEIGHT_BITS: f64 = 200.0;
 const WATCH_INTERVAL: u64 = 16;
+/// A decoding takes about as long as r/this + `LEAST_DRAWS` draws of a position by a drifting chain.
+const BLOCK_FOR_A_DRAW: u32 = 150;
+const LEAST_DRAWS: u32 = 20;
 
 /// The caller asked to stop.
 pub(super) struct Stopped;
@@ -42,7 +49,10 @@ pub(super) struct Walker<'a> {
     guide: Guide,
     urn: Urn,
     watch: &'a mut dyn FnMut(u64) -> ControlFlow<()>,
+    /// The work so far, in decodings and in draws that do not yet make up another.
     pub decodes: u64,
+    draws: u64,
+    next_watch: u64,
 }
 
 /// A level that has been measured, with one of its members for each chain.
@@ -50,6 +60,7 @@ pub(super) struct Above<'a> {
     pub level: Level,
     pub rate: f64,
     pub population: &'a [Particle],
+    pub statistic: Option<&'a Statistic>,
 }
 
 /// One rung in progress.
@@ -88,7 +99,8 @@ impl<'a> Walker<'a> {
         watch: &'a mut dyn FnMut(u64) -> ControlFlow<()>,
     ) -> Self {
         let (simulator, urn) = (Simulator::new(point, backend), Urn::new(point.code().n()));
-        Self { point, simulator, guide: Guide::new(point, backend), urn, watch, decodes: 0 }
+        let guide = Guide::new(point, backend);
+        Self { point, simulator, guide, urn, watch, decodes: 0, draws: 0, next_watch: 0 }
     }
 
     /// Measures a rung, and gives `chains` members of its level, or none if it found none.
@@ -117,6 +129,9 @@ impl<'a> Walker<'a> {
                 above.rate,
                 starts.map(|start| self.narrow(space, start, moves, &mut climb)).collect(),
             ),
+            Effort::Drift { moves, stride } => {
+                (above.rate, self.drift(above, moves, stride, &mut climb))
+            }
         };
         climb.measure.decodes = self.decodes - decodes_before;
         let heirs = gather(&harvests?, scale, &mut climb.measure, &mut climb.stream);
@@ -134,12 +149,59 @@ impl<'a> Walker<'a> {
         (0..trials).map(|trial| self.draw(space, trial, &mut particle, stream)).collect()
     }
 
-    fn score(&mut self, particle: &Particle) -> Result<Option<u32>, Stopped> {
-        if self.decodes.is_multiple_of(WATCH_INTERVAL) && (self.watch)(self.decodes).is_break() {
-            return Err(Stopped);
+    /// Independent members of a level that holds everything.
+    pub fn population(&mut self, level: Level, count: usize, stream: &mut Stream) -> Vec<Particle> {
+        let (space, mut population) = (space(self.point, level), vec![Particle::default(); count]);
+        for particle in &mut population {
+            space.draw_key(particle, &mut self.urn, stream);
+            space.draw_error(particle, &mut self.urn, stream);
         }
-        self.decodes += 1;
-        Ok(self.simulator.score(&particle.instance))
+        population
+    }
+
+    fn draws_for_a_decoding(&self) -> u64 {
+        (self.point.r() / BLOCK_FOR_A_DRAW + LEAST_DRAWS).into()
+    }
+
+    /// Counts work that is not a whole decoding.
+    pub fn spend(&mut self, draws: u64) {
+        self.draws += draws;
+        while self.draws >= self.draws_for_a_decoding() {
+            self.draws -= self.draws_for_a_decoding();
+            self.decodes += 1;
+        }
+    }
+
+    pub fn work(&self) -> f64 {
+        self.decodes as f64 + self.draws as f64 / self.draws_for_a_decoding() as f64
+    }
+
+    /// Lets the caller stop the work, every few decodings.
+    pub fn heed(&mut self) -> Result<(), Stopped> {
+        if self.decodes >= self.next_watch {
+            self.next_watch = self.decodes + WATCH_INTERVAL;
+            if (self.watch)(self.decodes).is_break() {
+                return Err(Stopped);
+            }
+        }
+        Ok(())
+    }
+
+    /// Decodes, unless the first iteration leaves a number of wrong positions outside `window`.
+    pub fn hardness(
+        &mut self,
+        particle: &Particle,
+        window: RangeInclusive<u32>,
+    ) -> Result<Hardness, Stopped> {
+        self.heed()?;
+        let hardness = self.simulator.hardness(&particle.instance, window.clone());
+        let parts = if window.contains(&hardness.first_left) { 1 } else { 3 };
+        self.spend(self.draws_for_a_decoding() / parts);
+        Ok(hardness)
+    }
+
+    fn score(&mut self, particle: &Particle) -> Result<Option<u32>, Stopped> {
+        Ok(self.hardness(particle, 0..=u32::MAX)?.score)
     }
 
     fn draw(
@@ -179,7 +241,7 @@ impl<'a> Walker<'a> {
     ) -> Result<Option<Option<u32>>, Stopped> {
         climb.measure.moves += 1;
         next.copy(here);
-        if !space.propose(here, next, &mut self.guide, &mut climb.stream) {
+        if !space.propose(here, next, Some(&mut self.guide), &mut climb.stream) {
             return Ok(None);
         }
         let accepted = Some(self.score(next)?).filter(|&score| space.level.counts(score));
@@ -208,6 +270,40 @@ impl<'a> Walker<'a> {
         climb.collect(&mut harvest, (&here, score), stay, 1.0);
         climb.measure.tries += moves;
         Ok(harvest)
+    }
+
+    /// Like [`Self::narrow`]. A change of the tilt gives each member of the level below a weight.
+    fn drift(
+        &mut self,
+        above: &Above,
+        moves: u64,
+        stride: Stride,
+        climb: &mut Climb,
+    ) -> Result<Vec<Harvest>, Stopped> {
+        let Some(first) = above.population.first() else { return Ok(Vec::new()) };
+        let (space, focus) = (space(self.point, above.level), climb.level.focus());
+        let statistic = above.statistic.expect("a checked plan has a statistic for each band");
+        let change = i64::from(focus.tilt) - i64::from(above.level.focus().tilt);
+        let (mut loads, mut harvests) = (Loads::new(&first.instance, space.code.r), Vec::new());
+        for start in above.population {
+            let mut chain = Chain::new(space, statistic, &mut loads, start, self);
+            let mut harvest = Harvest::default();
+            for _ in 0..moves {
+                climb.measure.accepted += chain.step(stride, self, &mut climb.stream)?.accepted;
+                if focus.band.holds(chain.syndrome_weight()) {
+                    let score =
+                        if climb.level.is_cheap() { Some(0) } else { chain.hardness(self)?.score };
+                    // The cap keeps sums finite under an absurd statistic, and can only lower a rate.
+                    let bits = (change * chain.value) as f64 / (BIT * TILT) as f64;
+                    let weight = libm::exp2(bits.min(MOST_WEIGHT_BITS));
+                    climb.collect(&mut harvest, (&chain.here, score), 1, weight);
+                }
+            }
+            climb.measure.moves += moves * u64::from(stride.redraws);
+            climb.measure.tries += moves;
+            harvests.push(harvest);
+        }
+        Ok(harvests)
     }
 
     /// The levels are not nested: a failure below need not come from one above. So a descent that

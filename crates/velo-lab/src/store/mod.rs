@@ -27,8 +27,9 @@ use shelf::{Shelf, Shelved};
 const FORMAT: &str = "velo-dfr";
 /// Covers the layout and the trial streams. Every later release must read every earlier version.
 /// Version 2 adds rare-event records, and version 3 says how a run was sharded or stopped. Version 4
-/// adds a point's schedule. A file is written in the lowest version that can hold it.
-const VERSION: u32 = 4;
+/// adds a point's schedule, and version 5 the scouts and bands of a rare-event run. A file is written
+/// in the lowest version that can hold it.
+const VERSION: u32 = 5;
 
 /// The records of any number of points, as a result file holds them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -115,7 +116,7 @@ impl Results {
         self.rare.get((point, seed)).cloned().unwrap_or_else(|| RareRecord::new(point, seed))
     }
 
-    /// Adds a rare-event record. A second one for the same point and seed is refused.
+    /// Adds a rare-event record. A second one for the same point and seed must be another shard of that run.
     pub fn add_rare(&mut self, record: &RareRecord) -> Result<()> {
         self.take_rare(record.clone())
     }
@@ -143,17 +144,16 @@ impl Results {
     }
 
     fn take_rare(&mut self, record: RareRecord) -> Result<()> {
-        let (point, seed) = record.subject();
-        if self.rare.get((point, seed)).is_some() {
-            bad_data!("the rare-event run of {point} with seed {seed} would be counted twice");
+        match self.rare.get_mut(record.subject()) {
+            Some(sum) => sum.join(record)?,
+            None => self.rare.set(record),
         }
-        self.rare.set(record);
         Ok(())
     }
 }
 
 fn write_json(out: &mut dyn Write, plain: &[&Record], rare: &[&RareRecord]) -> io::Result<()> {
-    let least = if rare.is_empty() { 1 } else { 2 };
+    let least = rare.iter().map(|record| record.version()).fold(1, u32::max);
     let version = plain.iter().map(|record| record.version()).fold(least, u32::max);
     let mut points = plain.iter().map(|it| it.point()).chain(rare.iter().map(|it| it.point()));
     let version = version.max(if points.any(|point| point.schedule().is_some()) { 4 } else { 1 });
