@@ -15,15 +15,17 @@
 //! secret as a plain array, which is not wiped.
 //!
 //! ```
-//! use velo_kem::kem::{Decapsulate, Encapsulate, Kem, KeyExport, KeyInit};
-//! use velo_kem::{BikeL1, padded::DecapsulationKey, padded::Padded};
+//! use velo_kem::kem::{Decapsulate, Encapsulate, Kem};
+//! use velo_kem::{BikeL1, padded::Padded};
 //!
 //! let (secret_key, public_key) = Padded::<BikeL1>::generate_keypair();
 //! let (ciphertext, sent) = public_key.encapsulate();
-//!
-//! let stored = secret_key.to_bytes();
-//! assert_eq!(DecapsulationKey::<BikeL1>::new(&stored).decapsulate(&ciphertext), sent);
+//! assert_eq!(secret_key.decapsulate(&ciphertext), sent);
 //! ```
+//!
+//! To store a secret key through the traits, use [`seeded::Seeded`] in place of [`Padded`].
+
+pub mod seeded;
 
 use core::marker::PhantomData;
 
@@ -34,8 +36,8 @@ use velo_cpu::Backend;
 
 use crate::levels::Operation;
 use crate::{
-    BikeL1, BikeL3, BikeL5, BikeV52L1, BikeV52L3, BikeV52L5, Ciphertext, Layout, ParameterSet,
-    PublicKey, SecretKey, SharedSecret,
+    BikeL1, BikeL3, BikeL5, BikeV52L1, BikeV52L3, BikeV52L5, Ciphertext, ParameterSet, PublicKey,
+    SecretKey, SharedSecret,
 };
 
 /// A parameter set's padded sizes.
@@ -77,6 +79,9 @@ impl<P: PaddedSizes> kem::Kem for Padded<P> {
 pub struct EncapsulationKey<P: ParameterSet>(pub PublicKey<P>);
 
 /// A [`SecretKey`] for the `kem` traits, whose key material is the 64-byte seed.
+///
+/// It has no [`KeyExport`], since it can be made from a key whose seed is not known.
+/// [`seeded::DecapsulationKey`] has.
 #[derive(Debug)]
 pub struct DecapsulationKey<P: ParameterSet> {
     secret: SecretKey<P>,
@@ -139,19 +144,6 @@ impl<P: ParameterSet> KeySizeUser for DecapsulationKey<P> {
 impl<P: ParameterSet> KeyInit for DecapsulationKey<P> {
     fn new(seed: &Key<Self>) -> Self {
         SecretKey::from_seed(&seed.0).into()
-    }
-}
-
-/// The seed, which is the caller's to wipe.
-///
-/// # Panics
-/// If the key was converted from a [`SecretKey`] that was read from the compact or long layout,
-/// which do not hold the seed. Every key that the traits make or load has one.
-impl<P: ParameterSet> KeyExport for DecapsulationKey<P> {
-    fn to_bytes(&self) -> Key<Self> {
-        let mut seed = Key::<Self>::default();
-        self.secret.write_bytes(Layout::Seed, &mut seed).expect("the key was made from a seed");
-        seed
     }
 }
 

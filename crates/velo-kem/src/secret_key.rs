@@ -21,7 +21,7 @@ use crate::{Ciphertext, Error, Layout, ParameterSet, PublicKey, SharedSecret};
 pub struct SecretKey<P: ParameterSet> {
     parts: Secret<Parts<P>>,
     public: PublicKey<P>,
-    has_seed: bool,
+    pub(crate) has_seed: bool,
 }
 
 #[derive(Clone, Copy)]

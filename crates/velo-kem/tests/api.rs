@@ -5,7 +5,8 @@ mod common;
 
 use common::SeededRng;
 use velo_kem::kem::{Decapsulate, Encapsulate, FromSeed, KeyExport, TryKeyInit};
-use velo_kem::padded::{EncapsulationKey, Padded, PaddedSizes};
+use velo_kem::padded::seeded::{self, Seeded};
+use velo_kem::padded::{DecapsulationKey, EncapsulationKey, Padded, PaddedSizes};
 use velo_kem::pkcs8::{
     DecodePrivateKey, DecodePublicKey, EncodePrivateKey, EncodePublicKey, LineEnding,
 };
@@ -20,7 +21,8 @@ test_everywhere!(
     bad_public_keys,
     bad_secret_keys,
     batches_equal_single_calls,
-    kem_traits
+    kem_traits,
+    only_a_key_with_a_seed_can_be_exported
 );
 
 fn layouts_round_trip<P: ParameterSet>() {
@@ -146,6 +148,26 @@ fn batches_equal_single_calls<P: ParameterSet>() {
     }
 }
 
+fn only_a_key_with_a_seed_can_be_exported<P: PaddedSizes>() {
+    let (secret_key, public_key) = Seeded::<P>::from_seed(&[2; 64].into());
+    assert_eq!(secret_key.to_bytes(), [2; 64]);
+    assert_eq!(seeded::EncapsulationKey::new(&public_key.to_bytes()).as_ref(), Ok(&public_key));
+    let (ciphertext, sent) = public_key.encapsulate();
+    assert_eq!(secret_key.decapsulate(&ciphertext), sent);
+
+    for layout in [Layout::Seed, Layout::Compact, Layout::Long] {
+        let bytes = secret_key.as_ref().to_bytes(layout).unwrap();
+        let read = || SecretKey::<P>::from_bytes(&bytes).unwrap();
+        assert_eq!(DecapsulationKey::from(read()).decapsulate(&ciphertext), sent);
+        let exported = seeded::DecapsulationKey::try_from(read()).map(|key| key.to_bytes().0);
+        let expected = if layout == Layout::Seed { Ok([2; 64]) } else { Err(Error::SeedUnknown) };
+        assert_eq!(exported, expected);
+    }
+
+    let (fresh, public_key) = <Seeded<P> as velo_kem::kem::Kem>::generate_keypair();
+    assert_eq!(Seeded::<P>::from_seed(&fresh.to_bytes()).1, public_key);
+}
+
 fn kem_traits<P: PaddedSizes>() {
     let (secret_key, public_key) = Padded::<P>::from_seed(&[2; 64].into());
     let plain = SecretKey::<P>::from_seed(&[2; 64]);
@@ -159,7 +181,6 @@ fn kem_traits<P: PaddedSizes>() {
     assert_eq!(secret_key.decapsulate(&ciphertext), sent);
     let unpadded = Ciphertext::from_bytes(&ciphertext[..P::CIPHERTEXT_BYTES]).unwrap();
     assert_eq!(plain.decapsulate(&unpadded).as_bytes(), &sent.0);
-    assert_eq!(secret_key.to_bytes(), [2; 64]);
 
     // Every mix of a spare bit of c0 and of padding has a secret of its own.
     let (mut secrets, spare) = (Vec::new(), ciphertext[P::PUBLIC_KEY_BYTES - 1]);
