@@ -9,10 +9,12 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 use tempfile::{Builder, TempPath};
+use velo_schemes::Scheme;
+use velo_schemes::files::{Container, Found, Kind, Object};
 
 use crate::error::{Error, Result};
 use crate::input;
-use crate::output::directory_of;
+use crate::output::{self, directory_of};
 
 /// A key's file, opened before the key is read.
 pub struct KeyFile<'a> {
@@ -48,8 +50,38 @@ impl<'a> KeyFile<'a> {
         if std::os::unix::fs::MetadataExt::nlink(&found) > 1 {
             return Err(cannot_consume(name, "it has another hard link, which would keep the key"));
         }
+        if output::is_stdout_discarded() {
+            let cause = "standard output is closed or /dev/null, so the secret would be lost";
+            return Err(cannot_consume(name, cause));
+        }
         let path = fs::canonicalize(name).map_err(failed)?;
         Ok(Self { name, identity: Handle::from_path(&path).map_err(failed)?, path })
+    }
+
+    /// Refuses a file whose deletion would lose more than a key that was rightly used.
+    pub fn check(&self, key: &Found, ciphertext_scheme: &Scheme) -> Result {
+        // Only a hybrid's ciphertext has a length that no other scheme's shares.
+        if matches!(key.object, Object::Seed(_)) && !ciphertext_scheme.is_hybrid() {
+            let cause = "it is a bare seed, which fits every scheme: name one with --scheme";
+            return Err(cannot_consume(self.name, cause));
+        }
+        if key.pem_blocks > 1 && !(key.pem_blocks == 2 && self.holds_public_half(&key.object)) {
+            let cause = "it also holds other PEM blocks: move the key to a file of its own";
+            return Err(cannot_consume(self.name, cause));
+        }
+        Ok(())
+    }
+
+    fn holds_public_half(&self, key: &Object) -> bool {
+        let Object::SecretKey(key, _) = key else { return false };
+        match input::load(&self.path, Kind::PublicKey, Some(key.scheme().clone())) {
+            Ok(Found {
+                object: Object::PublicKey(public),
+                container: Some(Container::PublicKeyInfo),
+                ..
+            }) => key.public_key().is_ok_and(|own| own.as_bytes() == public.as_bytes()),
+            _ => false,
+        }
     }
 
     pub fn take(self) -> Result<Taken<'a>> {
@@ -63,6 +95,11 @@ impl<'a> KeyFile<'a> {
             taken.put_back()?;
             return Err(cannot_consume(self.name, "it was replaced while it was being read"));
         }
+        // Otherwise a power cut could bring back a key that has been used.
+        if let Err(error) = sync_folder_of(&taken.home) {
+            taken.put_back()?;
+            return Err(cannot_consume(self.name, format_args!("cannot sync its folder: {error}")));
+        }
         Ok(taken)
     }
 }
@@ -74,7 +111,10 @@ impl Taken<'_> {
 
     pub fn delete(self) -> Result {
         let aside = self.aside.to_path_buf();
-        self.aside.close().map_err(|error| left_at(self.name, &aside, error))
+        self.aside.close().map_err(|error| left_at(self.name, &aside, error))?;
+        // The key's own name is gone for good either way.
+        let _ = sync_folder_of(&aside);
+        Ok(())
     }
 
     pub fn put_back(self) -> Result {
@@ -83,6 +123,11 @@ impl Taken<'_> {
             left_at(self.name, &failure.path, failure.error)
         })
     }
+}
+
+fn sync_folder_of(file: &Path) -> io::Result<()> {
+    // Windows does not open a folder as a file.
+    if cfg!(unix) { output::sync(&fs::File::open(directory_of(file))?) } else { Ok(()) }
 }
 
 fn left_at(name: &Path, aside: &Path, error: io::Error) -> Error {

@@ -2,7 +2,7 @@
 
 use velo_kem::pkcs8::der::{AnyRef, Encode, Tag, pem};
 use velo_kem::pkcs8::{LineEnding, ObjectIdentifier};
-use velo_kem::{BikeL1, Layout, PublicKey, SecretKey};
+use velo_kem::{BikeL1, BikeL3, Layout, PublicKey, SecretKey};
 use velo_schemes::Scheme;
 use velo_schemes::files::{Expected, Object, read_with_passphrase};
 
@@ -77,6 +77,36 @@ fn a_chain_gives_its_one_bike_key() {
         }
         assert_refused(&authority, None, "another algorithm (OID 1.3.101.112)");
         assert_refused(leaf + &block(&other.to_der()), None, "several certificates");
+    }
+}
+
+#[test]
+fn a_bad_key_in_a_chain_never_gives_way_to_another() {
+    let armour = |der: &[u8]| pem::encode_string("CERTIFICATE", LineEnding::LF, der).unwrap();
+    let block = |spki: &[u8]| armour(&certificate(spki, true));
+    let ours = key(1).public_key().clone();
+    let (good, authority) = (block(&ours.to_der()), block(&spki(ED25519, &[9; 32])));
+    let level_3 = SecretKey::<BikeL3>::from_seed(&[1; 64]).public_key().clone();
+    let named = || Some(Scheme::default());
+    for (bad, cause) in [
+        (spki(BIKE_L1, &[0; 1541]), "weight"),
+        (spki(BIKE_L1, &[9; 1540]), "wrong length"),
+        (level_3.to_der().to_vec(), "is a bike-l3 public key"),
+        (spki("1.3.9999.7", level_3.as_bytes()), "OID 1.3.9999.7"),
+    ] {
+        for scheme in [None, named()] {
+            assert_refused(block(&bad) + &good, scheme, "several certificates");
+        }
+        assert_refused(block(&bad) + &authority, named(), cause);
+        assert_refused(authority.clone() + &block(&bad), named(), cause);
+    }
+    let cut = armour(&certificate(&ours.to_der(), true)[..1000]);
+    assert_refused(cut + &good, None, "DER that is damaged");
+
+    // The keys of real authorities are not counted: EdDSA, ECDSA, RSA and ML-DSA.
+    for length in [32, 57, 65, 97, 133, 270, 398, 526, 1038, 1312, 1952, 2592] {
+        let chain = good.clone() + &block(&spki(ED25519, &vec![9; length]));
+        assert_eq!(read(chain, None).as_deref(), Ok(ours.as_bytes()), "{length}");
     }
 }
 

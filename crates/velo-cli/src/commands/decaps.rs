@@ -49,16 +49,16 @@ pub fn run(args: Args) -> Result {
     args.unlock.source().check_stdin_is_free(&args.ciphertext)?;
     let file = args.consume.then(|| KeyFile::open(&args.secret_key)).transpose()?;
     let key =
-        input::load_any(&args.secret_key, Some(Kind::SecretKey), named.clone(), &args.unlock)?
-            .object;
+        input::load_any(&args.secret_key, Some(Kind::SecretKey), named.clone(), &args.unlock)?;
     // Other schemes' ciphertexts share their lengths, so the key may tell what they do not.
-    let told = match &key {
+    let told = match &key.object {
         Object::SecretKey(key, _) if key.scheme().oid().is_none() => Some(key.scheme().clone()),
         _ => named,
     };
     let found = input::load(&args.ciphertext, Kind::Ciphertext, told)?.object;
     let Object::Ciphertext(found, ciphertext) = found else { unreachable!("the kind was checked") };
-    let key = key.into_secret_key(Some(&found)).map_err(input::about(&args.secret_key))?;
+    file.as_ref().map_or(Ok(()), |file| file.check(&key, &found))?;
+    let key = key.object.into_secret_key(Some(&found)).map_err(input::about(&args.secret_key))?;
     let wanted = key.scheme();
     if *wanted != found {
         let key = input::name(&args.secret_key);
@@ -79,7 +79,9 @@ pub fn run(args: Args) -> Result {
             let mut inputs = vec![key_path, &args.ciphertext];
             inputs.extend(args.unlock.source().file);
             let outputs = [(Path::new("-"), &Contents::shared_secret(&secret))];
-            if let Err(error) = output::write_all(&outputs, &inputs, false) {
+            let printed = output::write_all(&outputs, &inputs, false)
+                .and_then(|()| if args.consume { output::sync_stdout() } else { Ok(()) });
+            if let Err(error) = printed {
                 // Nobody has the secret, and without the key it would be lost.
                 return taken.map_or(Ok(()), |taken| taken.put_back()).and(Err(error));
             }

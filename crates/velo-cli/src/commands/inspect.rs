@@ -17,6 +17,7 @@ use crate::passphrase::Unlock;
 #[command(
     after_help = "Nothing secret is printed. Of a ciphertext, only the length can be checked.
 The fingerprint is the SHA-256 of the raw public key, so both keys of a pair have the same one.
+A bare seed has none until --scheme names its scheme.
 
 Examples:
   velo inspect alice.key
@@ -48,6 +49,8 @@ pub fn run(args: Args) -> Result {
     let has_twin = |scheme: &Scheme| scheme.is_for_use() && !scheme.is_hybrid();
     let note = if found.container == Some(Container::Certificate) {
         Some("the certificate's signature, names and dates are not checked")
+    } else if matches!(found.object, Object::Seed(_)) {
+        Some("a bare seed has no fingerprint until --scheme names its scheme")
     } else {
         (is_assumed && scheme.is_some_and(has_twin))
             .then_some("v5.1 is assumed: these bytes would look the same in BIKE v5.2")

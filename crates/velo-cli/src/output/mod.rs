@@ -7,6 +7,8 @@ mod transaction;
 use std::fs::File;
 use std::io::{self, Write};
 
+use same_file::Handle;
+
 use crate::error::{Error, Result};
 pub use contents::Contents;
 pub use destination::directory_of;
@@ -26,6 +28,27 @@ pub fn print_json(value: &serde_json::Value) -> Result {
 /// Prints past the buffer of `io::stdout`, which is never wiped.
 pub fn print_secret(bytes: &[u8]) -> Result {
     unbuffered_stdout().and_then(|mut stdout| stdout.write_all(bytes)).map_err(Error::stdout)
+}
+
+/// Waits until what was printed is on the disk, if standard output is a regular file.
+pub fn sync_stdout() -> Result {
+    let stdout = unbuffered_stdout().map_err(Error::stdout)?;
+    let is_file = stdout.metadata().is_ok_and(|found| found.is_file());
+    if is_file { sync(&stdout).map_err(Error::stdout) } else { Ok(()) }
+}
+
+/// `File::sync_all`, for which a file system that cannot sync is no error.
+pub fn sync(file: &File) -> io::Result<()> {
+    file.sync_all().or_else(|error| match error.kind() {
+        io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported => Ok(()),
+        _ => Err(error),
+    })
+}
+
+/// Whether standard output is `/dev/null`, which Rust also puts in place of a closed one.
+pub fn is_stdout_discarded() -> bool {
+    cfg!(unix)
+        && matches!((Handle::stdout(), Handle::from_path("/dev/null")), (Ok(a), Ok(b)) if a == b)
 }
 
 /// Rows as lines of left-aligned columns.

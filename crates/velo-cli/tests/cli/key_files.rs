@@ -124,6 +124,8 @@ fn every_form_of_a_pair_has_one_fingerprint() {
         assert!(folder.run(&format!("inspect {name}")).contains(&digest));
     }
     assert!(folder.json("inspect ciphertext.bin")["fingerprint"].is_null());
+    assert!(folder.json("inspect seed.bin")["fingerprint"].is_null());
+    assert!(folder.run("inspect seed.bin").contains("no fingerprint until --scheme"));
 }
 
 #[test]
@@ -173,5 +175,57 @@ fn consuming_follows_links_and_loses_no_secret() {
     folder.refuses(&format!("{DECAPS} twin --consume"), 1, "another hard link");
     std::os::unix::fs::symlink("secret.pem", folder.path("link")).unwrap();
     assert_eq!(folder.run(&format!("{DECAPS} link --consume")), folder.text("shared-secret.hex"));
+    assert!(!fs::exists(folder.path("secret.pem")).unwrap());
+}
+
+#[test]
+fn a_file_with_other_blocks_is_not_consumed() {
+    let folder = Folder::new();
+    folder.run("keygen --public-key stranger --secret-key s");
+    let [key, public, secret] =
+        ["secret.pem", "public.pem", "shared-secret.hex"].map(|name| folder.text(name));
+    let block = |label| format!("-----BEGIN {label}-----\nMAA=\n-----END {label}-----\n");
+    let others = ["EC PRIVATE KEY", "RSA PRIVATE KEY", "CERTIFICATE"].map(block);
+    for other in others.into_iter().chain([folder.text("stranger")]) {
+        for file in [[&*key, &other, ""], [&other, &key, ""], [&key, &public, &other]] {
+            folder.write("bundle", file.concat());
+            folder.refuses(&format!("{DECAPS} bundle --consume"), 1, "other PEM blocks");
+        }
+        assert_eq!(folder.run(&format!("{DECAPS} bundle")), secret);
+    }
+    folder.write("pair", public + &key);
+    assert_eq!(folder.run(&format!("{DECAPS} pair --consume")), secret);
+    assert!(!fs::exists(folder.path("pair")).unwrap());
+}
+
+#[test]
+fn a_bare_seed_is_not_consumed_on_a_guess() {
+    let folder = Folder::new();
+    folder.refuses(&format!("{DECAPS} seed.bin --consume"), 1, "name one with --scheme");
+    let secret = folder.run(&format!("{DECAPS} seed.bin --consume --scheme bike-l1"));
+    assert_eq!(secret, folder.text("shared-secret.hex"));
+
+    folder.run("keygen --scheme mlkem768-x25519-bike-l1 --public-key p --secret-key s");
+    folder.refuses(&format!("{DECAPS} s --consume"), 1, "name one with --scheme");
+    let secret = folder.run("encaps --public-key p --ciphertext c");
+    assert_eq!(folder.run("decaps --secret-key s --ciphertext c --consume"), secret);
+    assert!(["seed.bin", "s"].iter().all(|name| !fs::exists(folder.path(name)).unwrap()));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_key_is_consumed_only_if_the_secret_is_kept() {
+    let folder = Folder::new();
+    let (before, line) = (folder.snapshot(), format!("{DECAPS} secret.pem --consume"));
+    for redirection in [">/dev/null", ">&-"] {
+        let script = format!("exec \"$0\" {line} {redirection}");
+        let mut shell = std::process::Command::new("sh");
+        shell.current_dir(folder.path("")).args(["-c", &script, env!("CARGO_BIN_EXE_velo")]);
+        let done = shell.assert().code(1);
+        assert!(String::from_utf8_lossy(&done.get_output().stderr).contains("would be lost"));
+        assert!(folder.snapshot() == before);
+    }
+    folder.command(&line).stdout(fs::File::create(folder.path("out")).unwrap()).assert().success();
+    assert_eq!(folder.read("out"), folder.read("shared-secret.hex"));
     assert!(!fs::exists(folder.path("secret.pem")).unwrap());
 }

@@ -167,12 +167,23 @@ pub struct Found {
     pub length: usize,
     /// What else it could be, where a scheme gives two kinds one length.
     pub or_kind: Option<Kind>,
+    /// How many PEM blocks the file has, whatever they hold.
+    pub pem_blocks: usize,
 }
 
 impl Found {
     fn bare(object: Object, format: Format, length: usize) -> Self {
         let (container, oid, or_kind) = (None, None, None);
-        Self { object, format, container, oid, is_oqs_provider: false, length, or_kind }
+        Self {
+            object,
+            format,
+            container,
+            oid,
+            is_oqs_provider: false,
+            length,
+            or_kind,
+            pem_blocks: 0,
+        }
     }
 
     /// The layout, if it is a secret key.

@@ -32,7 +32,9 @@ pub fn read_with_passphrase(
     let text = text::decode(file, expected.kind, expected.format == Some(Format::Pem))
         .map_err(|cause| refuse(&cause, expected))?;
     let (format, bytes) = match &text {
-        Text::Pem(blocks) => return pem(blocks, expected, passphrase),
+        &Text::Pem(ref blocks, pem_blocks) => {
+            return Ok(Found { pem_blocks, ..pem(blocks, expected, passphrase)? });
+        }
         Text::Digits(format, bytes) => (*format, &bytes[..]),
         Text::Binary => (Format::Raw, file),
     };
@@ -49,12 +51,22 @@ fn pem(blocks: &[Block], expected: &Expected, passphrase: Option<&[u8]>) -> Resu
         wrapped::read(&block.der, Format::Pem, Some(block.container), expected, passphrase)
     };
     if blocks[0].container == Container::Certificate {
-        let mut keys = blocks.iter().flat_map(read);
-        return match (keys.next(), keys.next()) {
-            (Some(found), None) => Ok(found),
-            (Some(_), Some(_)) => Err(refuse("has BIKE keys in several certificates", expected)),
+        // Keys are counted before any is checked, so that a bad one never gives way to a later one.
+        let mut holders = Vec::new();
+        for block in blocks {
+            match Structure::of(&block.der) {
+                Some(Structure::Clear(Container::Certificate, key)) => {
+                    holders.extend(wrapped::is_meant_as_bike(key, expected).then_some(block));
+                }
+                // A damaged certificate may be the one with the key. Reading it names the fault.
+                _ => return read(block),
+            }
+        }
+        return match holders[..] {
             // The holder's own certificate comes first.
-            (None, _) => read(&blocks[0]),
+            [] => read(&blocks[0]),
+            [only] => read(only),
+            _ => Err(refuse("has BIKE keys in several certificates", expected)),
         };
     }
     let (found, other) = (read(&blocks[0])?, blocks.get(1).map(read).transpose()?);

@@ -22,8 +22,9 @@ const FOREIGN: u8 = 0x80;
 const MOST_TYPOS: usize = 4;
 
 pub enum Text {
-    /// One key, a secret key and then a public key, or only certificates.
-    Pem(Vec<Block>),
+    /// One key, a secret key and then a public key, or only certificates. Then the number of
+    /// blocks in the file, with those that were passed over.
+    Pem(Vec<Block>, usize),
     /// Hex or base64, and the bytes that it stands for.
     Digits(Format, Bytes),
     Binary,
@@ -56,7 +57,7 @@ pub fn decode_vartime(
     let mut visible = Zeroizing::new(Vec::with_capacity(text.len()));
     visible.extend(text.iter().filter(|&&byte| !is_space(byte) & (byte != FOREIGN)));
     if split(&visible, BEGIN).is_some() {
-        pem(&visible, wanted).map(Text::Pem)
+        pem(&visible, wanted)
     } else if must_be_pem || split(&visible, END).is_some() {
         Err(NO_BEGIN.into())
     } else if is_text {
@@ -128,7 +129,8 @@ fn is_space(byte: u8) -> bool {
 
 /// Decodes the keys among the blocks of `text`, which has only visible characters. Certificates
 /// count only where no key will do.
-fn pem(mut text: &[u8], wanted: Option<Kind>) -> Result<Vec<Block>, String> {
+fn pem(mut text: &[u8], wanted: Option<Kind>) -> Result<Text, String> {
+    let mut count = 0;
     let (mut keys, mut certificates, mut first_other) = (Vec::new(), Vec::new(), None);
     while let Some((_, rest)) = split(text, BEGIN) {
         let (label, rest) = split(rest, DASHES).ok_or(DAMAGED_LABEL)?;
@@ -143,6 +145,7 @@ fn pem(mut text: &[u8], wanted: Option<Kind>) -> Result<Vec<Block>, String> {
             None => first_other = first_other.or(Some((label, rest))),
         }
         text = rest;
+        count += 1;
     }
     let is_wanted = |container: Container| wanted.is_none_or(|kind| kind == container.kind());
     let has_wanted = keys.iter().any(|key| is_wanted(key.0));
@@ -168,7 +171,8 @@ fn pem(mut text: &[u8], wanted: Option<Kind>) -> Result<Vec<Block>, String> {
         }
         Ok(Block { container, der: base64(body).ok_or("is PEM with damaged base64")? })
     };
-    if keys.is_empty() { certificates } else { keys }.into_iter().map(decode).collect()
+    let blocks = if keys.is_empty() { certificates } else { keys }.into_iter().map(decode);
+    Ok(Text::Pem(blocks.collect::<Result<_, String>>()?, count))
 }
 
 fn describe_other(label: &[u8], rest: &[u8]) -> String {

@@ -34,6 +34,13 @@ fn starts_by_naming(bytes: &[u8], oid: ObjectIdentifier) -> bool {
     header.windows(oid.len()).any(|window| differences(window) == 0)
 }
 
+/// Whether a public key, valid or not, has the identifier or the length of some scheme's.
+pub fn is_meant_as_bike(envelope: Envelope<'_>, expected: &Expected) -> bool {
+    let mut schemes = Scheme::all().chain(expected.scheme.clone());
+    Scheme::with_oid(envelope.algorithm.oid).is_some()
+        || schemes.any(|scheme| fit(envelope, Kind::PublicKey, scheme).is_some())
+}
+
 /// Reads DER, which must be what its PEM `label` says, if it has one.
 pub fn read(
     der: &[u8],
