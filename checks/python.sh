@@ -8,7 +8,8 @@ export VELO_COMMAND=$TEMPORARY/velo
 # PyO3 changes the features of shared dependencies, so these crates must be compiled again. Less
 # optimisation halves that, but velo-py needs it or the residue test could not fail. `full` builds
 # exactly what a user gets.
-quick_build=$(printf ' --config profile.release.package.%s' {velo-lab,velo-kem,statrs}.opt-level=1 pyo3.opt-level=0)
+quick_build=$(printf ' --config profile.release.package.%s' {velo-lab,statrs}.opt-level=1 \
+    {pyo3,velo-cli,clap_complete}.opt-level=0)
 is_full || export MATURIN_PEP517_ARGS=$quick_build
 
 # One pip serves all the environments, since installing it is most of the cost of making one.
@@ -26,13 +27,14 @@ key = velo.SecretKey.generate("bike-l1")
 secret, ciphertext = key.public_key().encapsulate()
 assert key.decapsulate(ciphertext) == secret
 assert velo.dfr.run(r=9803, trials=1000).failures > 0'
+    "$1/bin/velo" exchange >/dev/null
 )
 
 install path "$ROOT[cluster,plot]" -r "$ROOT/python/tests/requirements.txt"
 
 if is_full; then
     pip wheel --no-deps -w "$TEMPORARY/dist" "$ROOT"
-    install wheel --no-index "$TEMPORARY"/dist/velo-*-abi3-*.whl
+    install wheel --no-index "$TEMPORARY"/dist/velo_kem-*-abi3-*.whl
     # This installs the last commit. In a shared folder, Cargo would take its build for the checkout's.
     CARGO_TARGET_DIR=$BUILD/python-git MATURIN_PEP517_ARGS=$quick_build install git "git+file://$ROOT"
 fi

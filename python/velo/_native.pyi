@@ -18,6 +18,7 @@ __all__ = [
     "Record",
     "SecretKey",
     "backend",
+    "command",
     "estimate",
     "is_admissible",
     "join_records",
@@ -37,6 +38,7 @@ __all__ = [
 VERSION: str
 
 def backend() -> str: ...
+def command(words: Sequence[str]) -> int: ...
 def schemes() -> str: ...
 def scheme(name: str, r: int | None) -> str: ...
 

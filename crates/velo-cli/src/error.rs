@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use velo_lab::front::printable;
 
@@ -42,14 +41,14 @@ impl Error {
         }
     }
 
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         if let Self::Usage(message) | Self::Failure(message) = &self {
             // `eprintln!` would panic if standard error were closed or full.
             let _ = writeln!(io::stderr(), "error: {}", printable(message));
         }
         match self {
-            Self::Usage(_) => ExitCode::from(USAGE_STATUS),
-            _ => ExitCode::FAILURE,
+            Self::Usage(_) => USAGE_STATUS,
+            _ => 1,
         }
     }
 }

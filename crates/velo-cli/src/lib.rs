@@ -1,4 +1,4 @@
-//! The inside of the `velo` command, exposed for its tests and fuzz targets. Not a stable API.
+//! The inside of the `velo` command, for the Python package, tests and fuzz targets. Not a stable API.
 
 #![doc(hidden)]
 #![forbid(unsafe_code)]
@@ -13,8 +13,8 @@ mod lab;
 mod output;
 mod passphrase;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use velo_kem::{Backend, BackendError};
@@ -25,17 +25,22 @@ use error::{Error, Result};
 pub use passphrase::only_line as passphrase_in;
 
 /// Runs the command line of this process.
-pub fn run() -> ExitCode {
-    let result = match Cli::try_parse() {
+pub fn run() -> std::process::ExitCode {
+    run_words(std::env::args_os().collect()).into()
+}
+
+/// Runs a command line whose first word is the program, and returns its exit status.
+pub fn run_words(words: Vec<OsString>) -> u8 {
+    let result = match Cli::try_parse_from(words) {
         Ok(cli) => dispatch(cli),
         Err(usage) if usage.use_stderr() => {
             // The message quotes the command line, which may hold anything.
             let _ = io::stderr().write_all(printable(&usage.to_string()).as_bytes());
-            return ExitCode::from(error::USAGE_STATUS);
+            return error::USAGE_STATUS;
         }
         Err(help) => help.print().map_err(Error::stdout),
     };
-    result.map_or_else(Error::report, |()| ExitCode::SUCCESS)
+    result.map_or_else(Error::report, |()| 0)
 }
 
 /// Parses a command line without running it.

@@ -1,5 +1,6 @@
 //! `velo._native`: the private half of the Python package, whose public names are in `python/velo`.
 
+mod command;
 mod curves;
 mod errors;
 mod files;
@@ -15,6 +16,7 @@ mod watch;
 mod _native {
     #[pymodule_export]
     use crate::{
+        command::command,
         curves::{Curve, Fit, read_curves, save_plot},
         errors::printable,
         files::{Output, join_records, merge_files},
