@@ -4,7 +4,7 @@ need_debian gcc libc6-dev make pkg-config binutils libssl-dev openssl curl pytho
 need_unpacked amd64 nginx
 source checks/lib/manual.sh
 crate=$ROOT/crates/velo-openssl
-groups=({x25519,p256}_bikel1 {p384,x448}_bikel3 p521_bikel5 bikel{1,3,5})
+groups=({x25519,p256}_bikel1 {p384,x448}_bikel3 p521_bikel5 bikel{1,3,5} mlkem768-x25519-bike-l{1,3})
 
 test_rustls --no-run
 export CARGO_TARGET_DIR=$BUILD
@@ -66,6 +66,8 @@ try_rustls() {
     serve "$RUSTLS_EXAMPLES/server" 127.0.0.1:0 cert.pem key.pem "${groups[@]}"
     for group in "${groups[@]}"; do expect "hello over $group" s_client "$group"; done
     expect "hello over bikel1 after a HelloRetryRequest" s_client X25519:bikel1
+    expect "hello over bikel3" s_client bike-l3
+    expect "hello over mlkem768-x25519-bike-l1" s_client mlkem768_x25519_bikel1
     stop
 
     # s_server_with GROUP CLIENTS_GROUP...

@@ -38,7 +38,7 @@ pub struct Algorithm {
 }
 
 #[rustfmt::skip]
-pub static ALGORITHMS: [Algorithm; 8] = [
+pub static ALGORITHMS: [Algorithm; 10] = [
     Algorithm { name: c"bikel1", alias: Some(c"bike-l1"), code_point: 65040, curve: None, scheme: "bike-l1", files: Files::of::<BikeL1>() },
     Algorithm { name: c"bikel3", alias: Some(c"bike-l3"), code_point: 65043, curve: None, scheme: "bike-l3", files: Files::of::<BikeL3>() },
     Algorithm { name: c"bikel5", alias: Some(c"bike-l5"), code_point: 65046, curve: None, scheme: "bike-l5", files: Files::of::<BikeL5>() },
@@ -47,6 +47,8 @@ pub static ALGORITHMS: [Algorithm; 8] = [
     Algorithm { name: c"p384_bikel3", alias: None, code_point: 65044, curve: Some(P384), scheme: "bike-l3", files: None },
     Algorithm { name: c"x448_bikel3", alias: None, code_point: 65045, curve: Some(X448), scheme: "bike-l3", files: None },
     Algorithm { name: c"p521_bikel5", alias: None, code_point: 65047, curve: Some(P521), scheme: "bike-l5", files: None },
+    Algorithm { name: c"mlkem768-x25519-bike-l1", alias: Some(c"mlkem768_x25519_bikel1"), code_point: 65201, curve: None, scheme: "mlkem768-x25519-bike-l1", files: None },
+    Algorithm { name: c"mlkem768-x25519-bike-l3", alias: Some(c"mlkem768_x25519_bikel3"), code_point: 65203, curve: None, scheme: "mlkem768-x25519-bike-l3", files: None },
 ];
 
 /// The secret of every scheme.

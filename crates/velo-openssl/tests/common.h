@@ -22,7 +22,7 @@ static _Thread_local const char *subject = "", *fault = "";
         } \
     } while (0)
 
-// The table of docs/tls.md. BIKE's part of a share starts after `point` bytes.
+// The table of docs/tls.md. A share starts with `point` bytes from one of OpenSSL's curves.
 static const struct group {
     const char *name;
     int code_point, security_bits;
@@ -36,6 +36,8 @@ static const struct group {
     {"bikel1", 65040, 128, 0, 1541, 1573, 32},
     {"bikel3", 65043, 192, 0, 3083, 3115, 32},
     {"bikel5", 65046, 256, 0, 5122, 5154, 32},
+    {"mlkem768-x25519-bike-l1", 65201, 128, 0, 2757, 2693, 32},
+    {"mlkem768-x25519-bike-l3", 65203, 192, 0, 4299, 4235, 32},
 };
 
 struct providers {

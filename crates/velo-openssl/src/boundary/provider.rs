@@ -92,7 +92,7 @@ fn offers<const ROW: usize>(operation: c_int) -> Vec<Offer> {
 #[rustfmt::skip]
 const OFFERS: [fn(c_int) -> Vec<Offer>; ALGORITHMS.len()] = [
     offers::<0>, offers::<1>, offers::<2>, offers::<3>, offers::<4>, offers::<5>, offers::<6>,
-    offers::<7>,
+    offers::<7>, offers::<8>, offers::<9>,
 ];
 
 /// The identifier is among the names, since that is how OpenSSL finds the decoder of a file.
