@@ -106,6 +106,8 @@ try_key_files() (
     openssl pkcs8 -topk8 -in alice.key -passout pass:secret | openssl pkey -passin pass:secret | cmp - alice.key
     WORDS=secret velo convert alice.key - --new-passphrase-env WORDS | openssl pkcs8 -passin pass:secret | cmp - alice.key
     openssl pkcs8 -topk8 -scrypt -in alice.key -passout pass:secret | WORDS=secret velo convert - - --passphrase-env WORDS | cmp - alice.key
+    VELO_PHRASE=secret velo convert --force alice.key locked.key --new-passphrase-env VELO_PHRASE 2>/dev/null
+    openssl pkcs8 -in locked.key -passin pass:secret | cmp - alice.key
     # The last byte of a public key holds its padding.
     { openssl pkey -pubin -in alice.pub -outform DER | head -c -1; printf '\xff'; } >padded.der
     refused "Could not" openssl pkey -pubin -inform DER -in padded.der

@@ -41,13 +41,10 @@ def test_errors_have_the_commands_statuses():
     assert missing.stderr.startswith(b"error: missing.key")
 
 
-def test_an_interrupt_stops_it():
-    def interruptible():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
+def test_an_interrupt_stops_it(ctrl_c):
     # It is held up by its full pipe, so it is still running when the signal comes.
     words = [SCRIPT, "kat", "--scheme", "bike-l1"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, preexec_fn=interruptible) as process:
+    with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
         process.stdout.read(1)
         process.send_signal(signal.SIGINT)
         assert process.wait(PATIENCE) == -signal.SIGINT
