@@ -1,5 +1,5 @@
 # The core tests on emulated AVX-512 and VPCLMULQDQ. `full [BACKENDS]` adds all of the peers' vectors.
-backends=${1:-avx2-vpclmul,avx512,avx512-vpclmul}
+backends=${1:-avx2-vpclmul,avx512,avx512-vpclmul,avx512-gfni}
 script="export VELO_EMULATED_BACKENDS=$backends"
 files=()
 

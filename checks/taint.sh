@@ -58,8 +58,8 @@ for setup; do
         valgrind) valgrind_x86 ;;
         valgrind-arm) valgrind_arm ;;
         msan | msan-bochs)
-            if [ "$setup" = msan ] && has_cpu_flags avx512bw avx512vl avx512_vbmi2 vpclmulqdq; then
-                levels=$(is_full && echo 3 s || echo 3) msan $HOST avx2-vpclmul avx512 avx512-vpclmul
+            if [ "$setup" = msan ] && has_every_back_end; then
+                levels=$(is_full && echo 3 s || echo 3) msan $HOST avx2-vpclmul avx512 avx512-vpclmul avx512-gfni
                 here "$script"
                 continue
             fi
@@ -69,7 +69,7 @@ for setup; do
                 extent=brief
                 is_full || bochs_levels=3
             fi
-            scope=$extent levels=$bochs_levels msan $HOST avx2-vpclmul avx512 avx512-vpclmul
+            scope=$extent levels=$bochs_levels msan $HOST avx2-vpclmul avx512 avx512-vpclmul avx512-gfni
             in_bochs corei7_icelake_u "$script" "${harnesses[@]}"
             ;;
         msan-arm)

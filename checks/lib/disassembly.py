@@ -13,8 +13,9 @@ PLANTED = "taint::planted_leak"
 OURS = re.compile(r"velo_(cpu|ring|kem|variants)::|^taint::")
 # These work out constants from public sizes, before there is a secret.
 PLANNING = re.compile(
-    r"::planning::|::plan_\w+|::block_size::|inversion::(Inversion|Chain)>::new"
-    r"|squaring::(Tiling>::(halved|cheapest)|pow_mod)|FixedLine>::(floor|ceiling)|BikeFlip>::new"
+    r"::planning::|::plan_\w+|::block_size::"
+    r"|inversion::(Inversion|Chain)>::new|Tiling>::(cheapest|halved)"
+    r"|FixedLine>::(floor|ceiling)|BikeFlip>::new"
 )
 # These never return, and are reached only through a failed check on public lengths.
 ABORTS = re.compile(r"panic|_fail|handle_(alloc_)?error|capacity_overflow|_Unwind_Resume")
@@ -30,13 +31,15 @@ DIVISION_ROUTINE = re.compile(r"__(aeabi_)?u?[il]?(div|mod)")
 
 # For each back end's entry function, the instructions that each kernel's inner loop must contain.
 PRODUCT, COUNTERS = "lanes::multiply_down_to", "BarrelCounters>::count"
-SCATTER, KECCAK, SCALAR_KECCAK = "sparse::scatter", "permute_lanes", "permute_scalar"
+SCATTER, TILES = "sparse::scatter", "Ring>::apply_tiling"
+KECCAK, SCALAR_KECCAK = r"lanes::permute(?!.*Portable)", "lanes::permute.*Portable"
 CHAIN_COUNTERS, CHAIN_PRODUCT = "ChainCounters>::count", "ChainKey>::add_syndrome"
-BASES, NETWORK = r"by_bytes::\w+_polynomial_basis", "k_square_half"
+BASES, NETWORK = r"by_bytes::\w+_polynomial_basis", "network::apply"
 AVX2 = {
     SCATTER: ["vpshufb.*ymm"],
     BASES: ["vpshufb.*ymm"],
     NETWORK: ["vpsrlq.*ymm"],
+    TILES: ["vpsrlvq.*ymm"],
     KECCAK: ["vpandn.*ymm"],
     SCALAR_KECCAK: ["rorx", "andn"],
 }
@@ -44,8 +47,10 @@ AVX512 = {
     SCATTER: ["vpshufb.*zmm"],
     BASES: ["vpshufb.*zmm"],
     NETWORK: ["vpternlog.*zmm"],
+    TILES: ["vpternlog.*zmm"],
     # One or two states take the narrow registers.
     KECCAK: ["vpternlog.*[xz]mm", "vprolq.*[xz]mm"],
+    "hash::absorb_sha3_384": ["vpternlog.*xmm", "vprolq.*xmm"],
 }
 AVX2_COUNTERS = ["vpsrlvq.*ymm", "vperm(d|ps).*ymm"]
 NEON = {PRODUCT: ["pmull2"], COUNTERS: ["ushl", "tbl"], SCATTER: ["tbl"], BASES: ["tbl"]}
@@ -65,6 +70,7 @@ KERNELS = {
         | {PRODUCT: ["vpclmul.*ymm"], COUNTERS: [*AVX2_COUNTERS, "vpblendvb"]},
         "enter_avx512": AVX512 | {PRODUCT: ["vpclmul.*xmm"]} | wide_rotations("vprorvq"),
         "enter_avx512_vpclmul": AVX512 | {PRODUCT: ["vpclmul.*zmm"]} | wide_rotations("vpshrdvq"),
+        "enter_avx512_gfni": {kernel: ["vgf2p8affineqb.*zmm"] for kernel in (SCATTER, BASES, NETWORK)},
     },
     "arm-kernels": {"enter_neon": NEON, "enter_neon_sha3": NEON | {KECCAK: ["eor3", "bcax"]}},
 }

@@ -68,12 +68,6 @@ unpack_debian() {
 
 need_unpacked() { exclusively unpack_debian "$@"; }
 
-# has_cpu_flags FLAG...: whether this CPU has them all. VELO_EMULATE=1 says no to each.
-has_cpu_flags() {
-    [ -z "${VELO_EMULATE:-}" ] || return
-    for flag; do grep -qw "$flag" /proc/cpuinfo || return; done
-}
-
 # The executables that a cargo command builds, one to a line.
 executables() {
     cargo "$@" --locked --message-format=json-render-diagnostics | sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'

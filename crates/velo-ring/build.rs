@@ -28,12 +28,7 @@ fn route(mut targets: Vec<usize>) -> Vec<[u8; BITS / 8]> {
     let mut layers = vec![[0; BITS / 8]; LAYERS];
     let mut exchange = |layer: usize, place: usize| {
         let distance = 1 << layer.abs_diff(INDEX_BITS - 1);
-        // An exchange within a word is marked at its lower end only.
-        for end in [place & !distance, place | distance].into_iter().take(if distance < 64 {
-            1
-        } else {
-            2
-        }) {
+        for end in [place & !distance, place | distance] {
             layers[layer][end / 8] |= 1 << (end % 8);
         }
     };

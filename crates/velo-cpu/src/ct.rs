@@ -48,6 +48,29 @@ pub(crate) fn ones_shifted_right(count: u64) -> u64 {
     (rotate_right(hide(1 << 63), count) << 1).wrapping_sub(1)
 }
 
+/// Makes masks from the lowest bits of words, behind barriers that a whole loop shares.
+#[derive(Clone, Copy)]
+pub struct LowBit {
+    zero: u64,
+    one: u64,
+}
+
+impl LowBit {
+    /// Passes the barriers.
+    #[inline(always)]
+    #[expect(clippy::new_without_default)]
+    pub fn new() -> Self {
+        Self { zero: hide(0), one: hide(1) }
+    }
+
+    /// All ones if `word` is odd, and else zero. For all the optimiser knows, it may be any word.
+    #[inline(always)]
+    pub fn mask(self, word: u64) -> u64 {
+        // Without the zero, a word that is known to be 0 or 1 would give a known mask.
+        ((word ^ self.zero) & self.one).wrapping_neg()
+    }
+}
+
 /// A secret truth value: all ones or all zeros.
 #[derive(Clone, Copy)]
 pub struct Mask(u64);

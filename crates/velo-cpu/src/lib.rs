@@ -14,15 +14,18 @@ mod backend;
 #[doc(hidden)]
 pub mod ct;
 mod guard;
+mod pairs;
 mod scratch;
 mod simd;
 
 #[doc(hidden)]
-pub use arch::{Portable, Token, Word};
+pub use arch::{Portable, Token, Word, word_bytes};
 pub use backend::{Backend, BackendError};
 #[doc(hidden)]
 pub use guard::{guarded, guarded_on_stack, scrubbed, scrubbed_to};
 #[doc(hidden)]
+pub use pairs::Pairs;
+#[doc(hidden)]
 pub use scratch::{Block, Scratch};
 #[doc(hidden)]
-pub use simd::{Carryless, MAX_LANES, Simd, Vector, inlined};
+pub use simd::{MAX_LANES, Simd, Vector, inlined};

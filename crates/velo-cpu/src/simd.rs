@@ -2,6 +2,8 @@
 
 use core::ops::{BitAnd, BitOr, BitXor, Not};
 
+use crate::Pairs;
+
 /// The most 64-bit lanes that any back end has.
 pub const MAX_LANES: usize = 8;
 
@@ -13,8 +15,8 @@ pub trait Simd: Copy + Send + Sync + 'static {
     /// The back end's register.
     type Vector: Vector;
 
-    /// The token of the widest registers that this back end can multiply.
-    type Multiplier: Simd<Vector: Carryless>;
+    /// The widest registers that this back end can multiply.
+    type Pairs: Pairs;
 
     /// The token of the registers in which one or two Keccak states are fastest: two lanes on
     /// AVX-512, and otherwise this one.
@@ -23,12 +25,13 @@ pub trait Simd: Copy + Send + Sync + 'static {
     /// The number of 64-bit lanes in a vector: 1, 2, 4 or 8.
     const LANES: usize = size_of::<Self::Vector>() / 8;
 
+    /// Whether [`Simd::affine`], [`Simd::pick_bytes`] and [`Simd::count_ones_vartime`] are single
+    /// instructions. Only [`dispatch_gfni!`](crate::dispatch_gfni) gives such a token.
+    const HAS_GFNI: bool = false;
+
     /// Runs `kernel` in a function of its own, compiled with this back end's instructions.
     /// Mark the closure `#[inline(always)]`.
     fn enter<T>(self, kernel: impl FnOnce() -> T) -> T;
-
-    /// The multiplier, for use inside this token's [`Simd::enter`].
-    fn multiplier(self) -> Self::Multiplier;
 
     /// The narrow token, for use inside this token's [`Simd::enter`].
     fn narrow(self) -> Self::Narrow;
@@ -38,6 +41,9 @@ pub trait Simd: Copy + Send + Sync + 'static {
 
     /// The first `LANES` words, at any alignment.
     fn load(self, words: &[u64]) -> Self::Vector;
+
+    /// The first words as pairs, at any alignment.
+    fn load_pairs(self, words: &[u64]) -> Self::Pairs;
 
     /// The first `8 * LANES` bytes as little-endian words, at any alignment.
     fn load_bytes(self, bytes: &[u8]) -> Self::Vector;
@@ -80,6 +86,36 @@ pub trait Simd: Copy + Send + Sync + 'static {
     ) -> Self::Vector {
         let bits = self.load(&[1, 2, 4, 8, 16, 32, 64, 128]);
         vector.permute(control) & (self.splat(kept.into()) & bits).equals(bits)
+    }
+
+    /// Multiplies each byte by the 8 x 8 matrix of bits in its lane of `matrices`. Bit i of the result
+    /// is the parity of the bits that the byte shares with byte 7 - i of the matrix.
+    #[inline(always)]
+    fn affine(self, bytes: Self::Vector, matrices: Self::Vector) -> Self::Vector {
+        let (bytes, matrices) = (bytes.to_words(), matrices.to_words());
+        self.gather(|lane| {
+            let times = |byte: u8| {
+                matrices[lane].to_le_bytes().iter().fold(0, |bits, row| {
+                    bits << 1 | (crate::ct::count_ones((row & byte).into()) & 1) as u8
+                })
+            };
+            u64::from_le_bytes(bytes[lane].to_le_bytes().map(times))
+        })
+    }
+
+    /// Fills each byte from the byte of the whole vector that a public byte of `places` names.
+    #[inline(always)]
+    fn pick_bytes(self, vector: Self::Vector, places: Self::Vector) -> Self::Vector {
+        let (bytes, places) = (vector.to_words().map(u64::to_le_bytes), places.to_words());
+        let pick = |place: u8| bytes.as_flattened()[usize::from(place)];
+        self.gather(|lane| u64::from_le_bytes(places[lane].to_le_bytes().map(pick)))
+    }
+
+    /// The number of ones in each lane, which must be public.
+    #[inline(always)]
+    fn count_ones_vartime(self, vector: Self::Vector) -> Self::Vector {
+        let words = vector.to_words();
+        self.gather(|lane| words[lane].count_ones().into())
     }
 
     /// Lane `i` holds `i`.
@@ -159,10 +195,10 @@ pub trait Vector:
         (is_less.select(self, other), is_less.select(other, self))
     }
 
-    /// `self ^ b ^ c`, in a form that the optimiser does not regroup.
+    /// `self ^ (b ^ c)`. Where that is one instruction, the optimiser does not regroup it.
     #[inline(always)]
     fn xor3(self, b: Self, c: Self) -> Self {
-        self ^ b ^ c
+        self ^ (b ^ c)
     }
 
     /// The bits that are set in at least two of three vectors.
@@ -208,18 +244,6 @@ pub trait Vector:
     }
 }
 
-/// A vector whose lanes can be multiplied without carries.
-pub trait Carryless: Vector {
-    /// The 128-bit carry-less product of each lane, which may be XORed with others.
-    ///
-    /// With two lanes or more, the first vector holds the products of the even lanes, and the second
-    /// those of the odd ones. [`Carryless::split_products`] reads them on any back end.
-    fn carryless_mul(self, other: Self) -> [Self; 2];
-
-    /// The low and the high words of a sum of [`Carryless::carryless_mul`] results.
-    fn split_products(products: [Self; 2]) -> [Self; 2];
-}
-
 /// Returns `closure`. Rust accepts `#[inline(always)]` on a closure only where it is an argument.
 #[inline(always)]
 pub fn inlined<F>(closure: F) -> F {
@@ -243,11 +267,25 @@ macro_rules! dispatch {
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             $crate::Token::Avx512($simd) => $crate::enter!($simd, $kernel),
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-            $crate::Token::Avx512Vpclmul($simd) => $crate::enter!($simd, $kernel),
+            $crate::Token::Avx512Vpclmul($simd, _) => $crate::enter!($simd, $kernel),
             #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
             $crate::Token::Neon($simd) => $crate::enter!($simd, $kernel),
             #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
             $crate::Token::NeonSha3($simd) => $crate::enter!($simd, $kernel),
+        }
+    };
+}
+
+/// [`dispatch!`] for the few kernels that gain from GFNI, VBMI or VPOPCNTDQ. All others share their
+/// code with `avx512-vpclmul`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! dispatch_gfni {
+    ($backend:expr, |$simd:ident| $kernel:expr) => {
+        match $backend.token() {
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            $crate::Token::Avx512Vpclmul(_, Some($simd)) => $crate::enter!($simd, $kernel),
+            _ => $crate::dispatch!($backend, |$simd| $kernel),
         }
     };
 }

@@ -3,8 +3,8 @@
 //! Drucker, Gueron and Kostic ("Fast polynomial inversion for post quantum QC-MDPC cryptography")
 //! raise a to the power 2^(r-1) - 2. We depart from that in using subfields:
 //!
-//! 1. 1/a = conj(a) / N, where the norm N = a conj(a) is symmetric. Every product after that is the
-//!    cheap one of the symmetric subring, of degree n = (r - 1) / 2.
+//! 1. 1/a = conj(a) / N, where the norm N = a conj(a) is symmetric. Every product but the last is then
+//!    the cheap one of the symmetric subring, of degree n = (r - 1) / 2.
 //! 2. For a divisor m of n, let b be the product of N's other conjugates under the 2^m-th power.
 //!    Then 1/N = b / (N b), and N b lies in GF(2^m). At Level 1, m is 101. Otherwise it is 1, and
 //!    N b = 1.
@@ -92,23 +92,22 @@ impl Ring {
         plan: &Inversion,
         mut scratch: Scratch<'_>,
     ) {
-        let conjugate = scratch.take(self.words());
+        // Halves have even weight, so all of this is modulo 1 + x + ... + x^(r-1).
+        let reciprocal = scratch.take(Self::half_words(self.r()));
+        self.invert_norm(reciprocal, unit, plan, scratch.lend());
+        let [conjugate, factor] = [(); 2].map(|()| scratch.take(self.words()));
         self.conjugate(conjugate, unit, scratch.lend());
-        self.mul(inverse, unit, conjugate, scratch.lend());
-
-        // A unit has odd weight. Adding 1 + x + ... + x^(r-1) makes it even, as a half must be, and
-        // changes nothing modulo that factor of x^r - 1.
-        self.complement(inverse);
-        self.invert_symmetric(inverse, plan, scratch.lend());
-        let factor = scratch.take(self.words());
-        factor.copy_from_slice(inverse);
-        self.complement(factor);
+        self.unfold(factor, reciprocal, scratch.lend());
         self.mul(inverse, conjugate, factor, scratch);
+        // Adding that polynomial gives the odd weight of a unit.
+        inverse.iter_mut().for_each(|word| *word = !*word);
+        self.clear_padding(inverse);
     }
 
-    fn invert_symmetric(self, element: &mut [u64], plan: &Inversion, mut scratch: Scratch<'_>) {
-        let [norm, b] = [(); 2].map(|()| scratch.take(Self::half_words(self.r())));
-        self.halve(norm, element);
+    /// Sets `b` to the half of 1/N.
+    fn invert_norm(self, b: &mut [u64], unit: &[u64], plan: &Inversion, mut scratch: Scratch<'_>) {
+        let norm = scratch.take(b.len());
+        self.scaled_norm(norm, unit, scratch.lend());
         b.copy_from_slice(norm);
         for chain in &plan.chains {
             chain.apply(self, b, scratch.lend());
@@ -119,18 +118,16 @@ impl Ring {
             subfield::invert(self, norm);
             self.mul_halves(b, norm, scratch.lend());
         }
-        self.unfold(element, b, scratch);
+        for _ in 0..2 {
+            self.times_y(b, scratch.lend());
+        }
     }
 
     /// The scratch of [`Ring::invert`].
     pub const fn invert_blocks(r: usize) -> usize {
-        let halves = 4 * Block::count(Self::half_words(r)) + Self::half_blocks(r);
-        let full = element_blocks(r) + Self::mul_blocks(r, 1);
-        element_blocks(r) + if full > halves { full } else { halves }
-    }
-
-    fn complement(self, element: &mut [u64]) {
-        element.iter_mut().for_each(|word| *word = !*word);
-        self.clear_padding(element);
+        let half = Block::count(Self::half_words(r));
+        let halves = 3 * half + Self::half_blocks(r);
+        let full = 2 * element_blocks(r) + Self::mul_blocks(r, 1);
+        half + if full > halves { full } else { halves }
     }
 }

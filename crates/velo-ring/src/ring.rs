@@ -1,8 +1,9 @@
 //! The ring, its encoding and its product.
 
 use velo_cpu::ct::Mask;
-use velo_cpu::{Backend, Block, Scratch, dispatch};
+use velo_cpu::{Backend, Block, Scratch, Simd, Vector, dispatch};
 
+use crate::words::{Window, with_known};
 use crate::{product, words};
 
 /// F2\[x\]/(x^r - 1) on one back end.
@@ -135,18 +136,35 @@ impl Ring {
             self.is_element(sum)
                 && terms.as_flattened().iter().all(|factor| self.is_element(factor))
         );
-        let wide = scratch.take(2 * self.words());
-        dispatch!(self.backend, |simd| {
-            product::multiply(simd, wide, terms, scratch);
-            words::add(sum, wide);
-            words::add_shifted_down(simd, sum, wide, self.r);
-        });
+        let wide = scratch.take(product::room(self.words()) + Block::WORDS);
+        product::multiply(self.backend, wide, terms, scratch);
+        self.add_reduced(sum, wide);
+    }
+
+    #[inline(never)]
+    fn add_reduced(self, sum: &mut [u64], wide: &[u64]) {
+        #[inline(always)]
+        fn add<S: Simd>(simd: S, sum: &mut [u64], wide: &[u64], r: usize) {
+            with_known!(S, r in words::LEVEL_1 => {
+                let (sum, wide) = (&mut sum[..r.div_ceil(64)], &wide[..2 * r.div_ceil(64) + Block::WORDS]);
+                let wrapped = Window::new(simd, wide, r);
+                words::each_vector::<S>(
+                    sum.len(),
+                    #[inline(always)]
+                    |at| {
+                        let reduced = simd.load(&wide[at..]) ^ wrapped.at(at);
+                        (simd.load_padded(sum, at) ^ reduced).store_clipped(sum, at);
+                    },
+                );
+            });
+        }
+        dispatch!(self.backend, |simd| add(simd, sum, wide, self.r));
         self.clear_padding(sum);
     }
 
     /// The scratch of [`Ring::mul_add`], and with one term of [`Ring::mul`].
     pub const fn mul_blocks(r: usize, terms: usize) -> usize {
-        2 * element_blocks(r) + product::blocks(r.div_ceil(64), terms)
+        Block::count(product::room(r.div_ceil(64))) + 1 + product::blocks(r.div_ceil(64), terms)
     }
 
     #[inline(always)]

@@ -1,6 +1,12 @@
 //! Long strings of bits held in words. All offsets are public.
 
-use velo_cpu::{Simd, Vector, inlined, unrolled};
+use velo_cpu::{Block, Simd, Vector, unrolled};
+
+/// A one in each byte.
+pub const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+
+/// The block size of Level 1, for which some kernels are specialised.
+pub const LEVEL_1: usize = 12323;
 
 /// Entry `level` has the lower half of each block of 2^(level + 1) bits set.
 pub const LOWER_HALVES: [u64; 6] = [
@@ -12,11 +18,120 @@ pub const LOWER_HALVES: [u64; 6] = [
     0x0000_0000_ffff_ffff,
 ];
 
+/// Evaluates `$kernel` with `$length` as a constant if it has one of these values, which are Level 1's.
+/// On wide vectors its loops are so short that setting them up would cost as much as running them.
+macro_rules! with_known {
+    ($S:ident, $length:ident in $($value:expr),+ => $kernel:expr) => {
+        match $length {
+            $(_ if const { $S::LANES == velo_cpu::MAX_LANES } && $length == $value => {
+                let $length: usize = $value;
+                $kernel
+            })+
+            _ => $kernel,
+        }
+    };
+}
+pub(crate) use with_known;
+
 /// `sum ^= term`, over the shorter of the two.
 #[inline(always)]
 pub fn add(sum: &mut [u64], term: &[u64]) {
     for (sum, term) in sum.iter_mut().zip(term) {
         *sum ^= term;
+    }
+}
+
+/// Calls `step` with the start of each vector of a string of `words`. In all but the last call, the
+/// compiler sees that nothing is padded or clipped.
+#[inline(always)]
+pub fn each_vector<S: Simd>(words: usize, mut step: impl FnMut(usize)) {
+    let mut at = 0;
+    while at + S::LANES <= words {
+        step(at);
+        at += S::LANES;
+    }
+    if at < words {
+        step(at);
+    }
+}
+
+/// The whole blocks of `length` words. A loop over them by number needs no bounds check.
+#[inline(always)]
+pub fn blocks(words: &[u64], length: usize) -> &[[u64; Block::WORDS]] {
+    &words.as_chunks().0[..length / Block::WORDS]
+}
+
+/// The same, to be changed.
+#[inline(always)]
+pub fn blocks_mut(words: &mut [u64], length: usize) -> &mut [[u64; Block::WORDS]] {
+    &mut words.as_chunks_mut().0[..length / Block::WORDS]
+}
+
+/// Calls `step` with the number of each block of `length` words, and each multiple of `width` in it.
+#[inline(always)]
+pub fn each_in_blocks(length: usize, width: usize, mut step: impl FnMut(usize, usize)) {
+    for block in 0..length / Block::WORDS {
+        for i in 0..Block::WORDS / width {
+            step(block, i * width);
+        }
+    }
+}
+
+/// A string of bits from some offset on, read a vector at a time.
+#[derive(Clone, Copy)]
+pub struct Window<'a, S: Simd> {
+    simd: S,
+    words: &'a [u64],
+    shift: u32,
+    control: [S::Vector; 2],
+}
+
+impl<'a, S: Simd> Window<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, words: &'a [u64], offset: usize) -> Self {
+        let (words, shift) = (&words[offset / 64..], offset as u32 % 64);
+        let count = simd.splat(shift.into());
+        let control = if const { S::LANES < 4 } { [count; 2] } else { count.funnel_control() };
+        Self { simd, words, shift, control }
+    }
+
+    /// The same for reading only this many words. Windows of one length share their bounds checks.
+    #[inline(always)]
+    pub fn first(self, words: usize) -> Self {
+        Self { words: &self.words[..words + 1], ..self }
+    }
+
+    /// The vector that starts this many words in. The string must go on for a word after it.
+    #[inline(always)]
+    pub fn at(&self, start: usize) -> S::Vector {
+        let words = &self.words[start..start + S::LANES + 1];
+        self.shifted(self.simd.load(words), self.simd.load(&words[1..]))
+    }
+
+    /// [`Window::at`], reading zeros past the end of the string.
+    #[inline(always)]
+    fn padded_at(&self, start: usize) -> S::Vector {
+        self.shifted(
+            self.simd.load_padded(self.words, start),
+            self.simd.load_padded(self.words, start + 1),
+        )
+    }
+
+    #[inline(always)]
+    fn shifted(&self, low: S::Vector, high: S::Vector) -> S::Vector {
+        match S::LANES {
+            // A secret count costs the narrow back ends more than a public one.
+            ..4 => low.shift_right(self.shift) | high.shift_left(1).shift_left(63 - self.shift),
+            _ => low.funnel_right(high, self.control),
+        }
+    }
+}
+
+/// Sets `sum`, which is whole blocks, to the sum of two windows.
+#[inline(always)]
+pub fn add_windows<S: Simd>(simd: S, sum: &mut [u64], [a, b]: [Window<'_, S>; 2]) {
+    for (i, vector) in simd.vectors(sum).iter_mut().enumerate() {
+        *vector = a.at(i * S::LANES) ^ b.at(i * S::LANES);
     }
 }
 
@@ -29,41 +144,16 @@ fn combine_shifted<S: Simd>(
     offset: usize,
     combine: impl Fn(S::Vector, S::Vector) -> S::Vector,
 ) {
-    let (source, shift) = (source.get(offset / 64..).unwrap_or_default(), offset as u32 % 64);
-    let control = simd.splat(shift.into()).funnel_control();
-    let shifted = inlined(
-        #[inline(always)]
-        |low: S::Vector, high: S::Vector| match S::LANES {
-            // A secret count costs the narrow back ends more than a public one.
-            ..4 => low.shift_right(shift) | high.shift_left(1).shift_left(63 - shift),
-            _ => low.funnel_right(high, control),
-        },
-    );
-    let (higher, mut at) = (source.get(1..).unwrap_or_default(), 0);
-    // In this loop the compiler sees that nothing is padded or clipped.
-    while at + S::LANES <= result.len().min(higher.len()) {
-        let term = shifted(simd.load(&source[at..]), simd.load(&higher[at..]));
-        combine(simd.load(&result[at..]), term).store(&mut result[at..]);
+    let source = source.get(offset / 64..).unwrap_or_default();
+    let (source, mut at) = (Window::new(simd, source, offset % 64), 0);
+    while at + S::LANES <= result.len() && at + S::LANES < source.words.len() {
+        combine(simd.load(&result[at..]), source.at(at)).store(&mut result[at..]);
         at += S::LANES;
     }
-    while at < result.len().min(source.len()) {
-        let term = shifted(simd.load_padded(source, at), simd.load_padded(higher, at));
-        combine(simd.load_padded(result, at), term).store_clipped(result, at);
+    while at < result.len().min(source.words.len()) {
+        combine(simd.load_padded(result, at), source.padded_at(at)).store_clipped(result, at);
         at += S::LANES;
     }
-}
-
-/// `sum ^= term >> offset`, over the length of `sum`.
-#[inline(always)]
-pub fn add_shifted_down<S: Simd>(simd: S, sum: &mut [u64], term: &[u64], offset: usize) {
-    combine_shifted(
-        simd,
-        sum,
-        term,
-        offset,
-        #[inline(always)]
-        |old, shifted| old ^ shifted,
-    );
 }
 
 /// `result = source >> offset`, over the length of `result`.

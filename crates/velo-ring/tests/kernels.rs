@@ -4,7 +4,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::TestRunner;
-use velo_cpu::{Backend, Block, Scratch};
+use velo_cpu::{Backend, Block, MAX_LANES, Scratch, Simd, Vector, dispatch, dispatch_gfni};
 use velo_model::ring::Polynomial;
 use velo_ring::counters::CheckMatrix;
 use velo_ring::{HalfSquaring, Inversion, KSquaring, Ring, sparse};
@@ -114,34 +114,53 @@ fn product() {
     });
 }
 
-/// What an operation on its half makes of a symmetric element.
-fn on_half(
+/// The half of a symmetric element.
+fn half_of<'a>(element: &Polynomial, scratch: &mut Scratch<'a>) -> &'a mut [u64] {
+    let words = Polynomial(element.0[element.r() / 2 + 1..].to_vec()).to_words();
+    let half = scratch.take_zeroed(Ring::half_words(element.r()));
+    half[..words.len()].copy_from_slice(&words);
+    half
+}
+
+/// Checks what an operation makes of the half of an element, padding and all.
+fn check_on_half(
     ring: Ring,
-    element: &Polynomial,
+    [element, expected]: [&Polynomial; 2],
+    extra_halves: usize,
     operation: impl FnOnce(&mut [u64], Scratch<'_>),
-) -> Vec<u64> {
-    let (length, mut result) = (Ring::half_words(ring.r()), vec![!0; ring.words()]);
-    with_scratch(Block::count(length) + Ring::half_blocks(ring.r()), |mut scratch| {
-        let half = scratch.take(length);
-        ring.halve(half, &element.to_words());
-        operation(half, scratch.lend());
-        ring.unfold(&mut result, half, scratch);
-    });
-    result
+) {
+    let (length, mut whole) = (Ring::half_words(ring.r()), vec![!0; ring.words()]);
+    with_scratch(
+        (2 + extra_halves) * Block::count(length) + Ring::half_blocks(ring.r()),
+        |mut scratch| {
+            let (half, expected_half) =
+                (half_of(element, &mut scratch), half_of(expected, &mut scratch));
+            operation(half, scratch.lend());
+            assert!(half == expected_half, "{ring:?}");
+            ring.unfold(&mut whole, half, scratch);
+        },
+    );
+    assert!(whole == expected.to_words(), "{ring:?}");
+}
+
+/// Some have a half that ends with a word, or with a vector.
+fn halved_r() -> impl Strategy<Value = usize> {
+    prop_oneof![3 => odd_r(), 1 => select(vec![127, 129, 255, 257, 1023, 1025, 2047, 2049, 4095, 4097])]
 }
 
 /// At Level 1 these are the exponents that have networks.
 #[test]
 fn k_squaring_of_a_half() {
-    check(odd_r(), 20, element, |r, a| {
+    let inputs = |r| (element(r), 0..2 * r, 0..20_usize);
+    check(halved_r(), 100, inputs, |r, (a, large, small)| {
         let symmetric = a.add(&conjugate(&a));
-        for k in [1, 101, 303, 606, 1515, 3030] {
-            let (plan, expected) = (HalfSquaring::new(r, k), symmetric.k_square(k).to_words());
+        let with_networks = if r == LEVELS[0] { &[101, 303, 606, 1515, 3030][..] } else { &[] };
+        for &k in [1, small, large].iter().chain(with_networks) {
+            let (plan, expected) = (HalfSquaring::new(r, k), symmetric.k_square(k));
             for ring in rings(r) {
-                let power = on_half(ring, &symmetric, |half, scratch| {
+                check_on_half(ring, [&symmetric, &expected], 0, |half, scratch| {
                     ring.k_square_half(half, &plan, scratch)
                 });
-                assert!(power == expected, "{ring:?}, k = {k}");
             }
         }
     });
@@ -150,21 +169,34 @@ fn k_squaring_of_a_half() {
 #[test]
 fn symmetric_product() {
     let inputs = |r| (element(r), element(r));
-    check(odd_r(), 100, inputs, |r, (a, b)| {
+    check(halved_r(), 100, inputs, |r, (a, b)| {
         let [f, g] = [&a, &b].map(|element| element.add(&conjugate(element)));
-        let expected = f.mul(&g).to_words();
+        let expected = f.mul(&g);
         for ring in rings(r) {
             let mut result = vec![0; ring.words()];
-            with_scratch(Ring::k_square_blocks(r), |scratch| {
+            with_scratch(Block::count(ring.words()), |scratch| {
                 ring.conjugate(&mut result, &a.to_words(), scratch)
             });
             assert!(result == conjugate(&a).to_words(), "{ring:?}");
-            let result = on_half(ring, &f, |half, mut scratch| {
-                let mut factor = vec![!0; half.len()];
-                ring.halve(&mut factor, &g.to_words());
-                ring.mul_halves(half, &factor, scratch.lend())
+            check_on_half(ring, [&f, &expected], 1, |half, mut scratch| {
+                let mut scratch = scratch.lend();
+                ring.mul_halves(half, half_of(&g, &mut scratch), scratch)
             });
-            assert!(result == expected, "{ring:?}");
+        }
+    });
+}
+
+#[test]
+fn the_norm_and_its_scale() {
+    check(halved_r(), 50, element, |r, a| {
+        let y = Polynomial::from_support(r, &[1, r - 1]);
+        let once = y.mul(&a.mul(&conjugate(&a)));
+        let twice = y.mul(&once);
+        for ring in rings(r) {
+            check_on_half(ring, [&once, &twice], 0, |half, scratch| ring.times_y(half, scratch));
+            check_on_half(ring, [&once, &twice], 2, |half, scratch| {
+                ring.scaled_norm(half, &a.to_words(), scratch)
+            });
         }
     });
 }
@@ -173,16 +205,10 @@ fn symmetric_product() {
 fn squaring_and_k_squaring() {
     let inputs = |r| (element(r), prop_oneof![0..20_usize, 0..2 * r]);
     check(odd_r(), 300, inputs, |r, (a, k)| {
-        let symmetric = a.add(&conjugate(&a));
-        let plans = [
-            (&a, k, KSquaring::new(r, k)),
-            (&a, 1, KSquaring::new(r, 1)),
-            (&symmetric, k, KSquaring::of_symmetric(r, k)),
-        ];
-        for (element, k, plan) in plans {
-            let expected = element.k_square(k).to_words();
+        for k in [1, k] {
+            let (plan, expected) = (KSquaring::new(r, k), a.k_square(k).to_words());
             for ring in rings(r) {
-                let mut power = element.to_words();
+                let mut power = a.to_words();
                 with_scratch(Ring::k_square_blocks(r), |scratch| {
                     ring.k_square(&mut power, &plan, scratch)
                 });
@@ -220,7 +246,12 @@ fn scatter_and_support() {
                 blocks + sparse::support_blocks(ring.words(), positions.len()),
                 |mut scratch| {
                     let dense = scratch.take(blocks * Block::WORDS);
-                    sparse::scatter(ring.backend(), dense, &indices(&positions));
+                    let past_the_end = [64 * dense.len(), positions[0] | 1 << 19, (1 << 20) - 1];
+                    sparse::scatter(
+                        ring.backend(),
+                        dense,
+                        &indices(&[&positions[..], &past_the_end].concat()),
+                    );
                     let (element, padding) = dense.split_at(ring.words());
                     assert!(
                         element == expected.to_words() && padding.iter().all(|&word| word == 0),
@@ -331,4 +362,26 @@ fn a_key_at_both_ends_of_the_largest_ring() {
             assert!(sum[..ring.words()] == expected, "{ring:?}");
         });
     }
+}
+
+/// Without GFNI's token, these operations are their slow definitions.
+#[test]
+fn single_instructions_equal_their_definitions() {
+    #[inline(always)]
+    fn results<S: Simd>(simd: S, a: &[u64], b: &[u64]) -> [[u64; MAX_LANES]; 3] {
+        let (a, b) = (simd.load(a), simd.load(b));
+        let places = b & simd.splat(0x0101_0101_0101_0101 * (8 * S::LANES as u64 - 1));
+        [simd.affine(a, b), simd.pick_bytes(a, places), simd.count_ones_vartime(a)]
+            .map(Vector::to_words)
+    }
+    let inputs = any::<[[u64; MAX_LANES]; 2]>();
+    TestRunner::new(velo_vectors::seeded(50))
+        .run(&inputs, |[a, b]| {
+            for backend in velo_vectors::backends() {
+                let fast = dispatch_gfni!(backend, |simd| results(simd, &a, &b));
+                assert_eq!(fast, dispatch!(backend, |simd| results(simd, &a, &b)), "{backend}");
+            }
+            Ok(())
+        })
+        .unwrap();
 }

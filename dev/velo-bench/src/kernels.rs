@@ -37,8 +37,8 @@ pub fn costs<P: ParameterSet>(rounds: usize, prefix: &str) {
     let (mut room, half_words) = (vec![Block::ZERO; 4096], Ring::half_words(P::R));
     let mut room = Scratch::new(&mut room);
     let (half, factor) = (room.take(half_words), room.take(half_words));
-    ring.halve(half, &symmetric);
-    ring.halve(factor, &symmetric);
+    ring.scaled_norm(half, &a, room.lend());
+    factor.copy_from_slice(half);
     report("symmetric product", 1, &mut |scratch| ring.mul_halves(half, factor, scratch));
     report("squaring", 1, &mut |scratch| ring.square(&mut b, scratch));
     // The exponents of Level 1's inversion, and about those of the others.

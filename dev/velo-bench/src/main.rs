@@ -34,6 +34,9 @@ struct Arguments {
     /// Time only the kernels whose name starts with this
     #[arg(long, default_value = "", hide_default_value = true)]
     kernel: String,
+    /// Also draw the inversion table, as this SVG file
+    #[arg(long)]
+    plot: Option<std::path::PathBuf>,
     /// The turns that each contestant gets
     #[arg(long, default_value_t = 101, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
@@ -78,7 +81,9 @@ fn main() {
         if arguments.tables.is_empty() { Table::value_variants() } else { &arguments.tables };
     for &table in tables {
         match table {
-            Table::Inversion => inversion::beside_peers(arguments.rounds.into()),
+            Table::Inversion => {
+                inversion::beside_peers(arguments.rounds.into(), arguments.plot.as_deref())
+            }
             Table::FailureRate => fallible::beside_defaults(arguments.rounds.into()),
             Table::Qcbits => qcbits::options(arguments.rounds.into()),
             Table::Schemes => schemes::schemes(arguments.rounds.into()),

@@ -2,8 +2,8 @@
 
 use core::arch::x86_64::*;
 
-use super::pclmul::{Multiplies, Pclmul};
-use crate::{Carryless, Simd, Vector};
+use super::pclmul::{Multiplies, Xmm};
+use crate::{Pairs, Simd, Vector};
 
 feature_set!(has_avx2, enter_avx2: "avx2", "bmi1", "bmi2", "popcnt", "pclmulqdq");
 feature_set!(has_avx2_vpclmul, enter_avx2_vpclmul:
@@ -25,13 +25,11 @@ impl<const VPCLMUL: bool> Avx2<VPCLMUL> {
 }
 
 impl Multiplies for Avx2<false> {
-    type With = Pclmul;
-    const TOKEN: Pclmul = Pclmul(());
+    type With = Xmm;
 }
 
 impl Multiplies for Avx2<true> {
-    type With = Self;
-    const TOKEN: Self = Self(());
+    type With = Ymm<true>;
 }
 
 impl<const VPCLMUL: bool> Simd for Avx2<VPCLMUL>
@@ -39,17 +37,12 @@ where
     Self: Multiplies,
 {
     type Vector = Ymm<VPCLMUL>;
-    type Multiplier = <Self as Multiplies>::With;
+    type Pairs = <Self as Multiplies>::With;
     type Narrow = Self;
 
     #[inline(always)]
     fn narrow(self) -> Self {
         self
-    }
-
-    #[inline(always)]
-    fn multiplier(self) -> Self::Multiplier {
-        Self::TOKEN
     }
 
     #[inline(always)]
@@ -91,9 +84,24 @@ impl<const VPCLMUL: bool> Ymm<VPCLMUL> {
     }
 }
 
-impl Carryless for Ymm<true> {
+impl Pairs for Ymm<true> {
     #[inline(always)]
-    fn carryless_mul(self, other: Self) -> [Self; 2] {
+    fn write(self, words: &mut [u64]) {
+        self.store(words);
+    }
+
+    #[inline(always)]
+    fn doubled(self) -> Self {
+        self.plus(self)
+    }
+
+    #[inline(always)]
+    fn product(self) -> Self {
+        Self(intrinsic!(_mm256_clmulepi64_epi128::<0x01>(self.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn times(self, other: Self) -> [Self; 2] {
         [
             Self(intrinsic!(_mm256_clmulepi64_epi128::<0x00>(self.0, other.0))),
             Self(intrinsic!(_mm256_clmulepi64_epi128::<0x11>(self.0, other.0))),
@@ -101,8 +109,26 @@ impl Carryless for Ymm<true> {
     }
 
     #[inline(always)]
-    fn split_products([even, odd]: [Self; 2]) -> [Self; 2] {
-        Self::unpack(even, odd)
+    fn zip(self, other: Self) -> [Self; 2] {
+        Self::unpack(self, other)
+    }
+
+    #[inline(always)]
+    fn straddle(self, next: Self) -> Self {
+        Self(intrinsic!(_mm256_alignr_epi8::<8>(next.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn unzip(self, next: Self) -> [Self; 2] {
+        [
+            Self(intrinsic!(_mm256_permute2x128_si256::<0x20>(self.0, next.0))),
+            Self(intrinsic!(_mm256_permute2x128_si256::<0x31>(self.0, next.0))),
+        ]
+    }
+
+    #[inline(always)]
+    fn after(self, previous: Self) -> Self {
+        Self(intrinsic!(_mm256_permute2x128_si256::<0x21>(previous.0, self.0))).straddle(self)
     }
 }
 

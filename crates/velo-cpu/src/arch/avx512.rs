@@ -4,8 +4,8 @@
 
 use core::arch::x86_64::*;
 
-use super::pclmul::{Multiplies, Pclmul};
-use crate::{Carryless, Simd, Vector};
+use super::pclmul::{Multiplies, Pclmul, Xmm};
+use crate::{Pairs, Simd, Vector};
 
 feature_set!(has_avx512, enter_avx512:
     "avx512f", "avx512bw", "avx512vl", "bmi1", "bmi2", "popcnt", "pclmulqdq");
@@ -20,7 +20,7 @@ pub struct Avx512<const VPCLMUL: bool>(());
 /// Eight lanes.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Zmm<const VPCLMUL: bool>(__m512i);
+pub struct Zmm<const VPCLMUL: bool>(pub(super) __m512i);
 
 impl<const VPCLMUL: bool> Avx512<VPCLMUL> {
     pub(super) fn detect() -> Option<Self> {
@@ -29,13 +29,11 @@ impl<const VPCLMUL: bool> Avx512<VPCLMUL> {
 }
 
 impl Multiplies for Avx512<false> {
-    type With = Pclmul;
-    const TOKEN: Pclmul = Pclmul(());
+    type With = Xmm;
 }
 
 impl Multiplies for Avx512<true> {
-    type With = Self;
-    const TOKEN: Self = Self(());
+    type With = Zmm<true>;
 }
 
 impl<const VPCLMUL: bool> Simd for Avx512<VPCLMUL>
@@ -43,17 +41,12 @@ where
     Self: Multiplies,
 {
     type Vector = Zmm<VPCLMUL>;
-    type Multiplier = <Self as Multiplies>::With;
-    type Narrow = Pclmul;
+    type Pairs = <Self as Multiplies>::With;
+    type Narrow = Pclmul<true>;
 
     #[inline(always)]
-    fn narrow(self) -> Pclmul {
+    fn narrow(self) -> Pclmul<true> {
         Pclmul(())
-    }
-
-    #[inline(always)]
-    fn multiplier(self) -> Self::Multiplier {
-        Self::TOKEN
     }
 
     #[inline(always)]
@@ -148,9 +141,24 @@ impl<const VPCLMUL: bool> Zmm<VPCLMUL> {
     }
 }
 
-impl Carryless for Zmm<true> {
+impl Pairs for Zmm<true> {
     #[inline(always)]
-    fn carryless_mul(self, other: Self) -> [Self; 2] {
+    fn write(self, words: &mut [u64]) {
+        self.store(words);
+    }
+
+    #[inline(always)]
+    fn doubled(self) -> Self {
+        self.plus(self)
+    }
+
+    #[inline(always)]
+    fn product(self) -> Self {
+        Self(intrinsic!(_mm512_clmulepi64_epi128::<0x01>(self.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn times(self, other: Self) -> [Self; 2] {
         [
             Self(intrinsic!(_mm512_clmulepi64_epi128::<0x00>(self.0, other.0))),
             Self(intrinsic!(_mm512_clmulepi64_epi128::<0x11>(self.0, other.0))),
@@ -158,8 +166,23 @@ impl Carryless for Zmm<true> {
     }
 
     #[inline(always)]
-    fn split_products([even, odd]: [Self; 2]) -> [Self; 2] {
-        Self::unpack(even, odd)
+    fn zip(self, other: Self) -> [Self; 2] {
+        Self::unpack(self, other)
+    }
+
+    #[inline(always)]
+    fn straddle(self, next: Self) -> Self {
+        Self(intrinsic!(_mm512_alignr_epi8::<8>(next.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn unzip(self, next: Self) -> [Self; 2] {
+        Self::unzip_quarters(self, next)
+    }
+
+    #[inline(always)]
+    fn after(self, previous: Self) -> Self {
+        Self(intrinsic!(_mm512_alignr_epi64::<7>(self.0, previous.0)))
     }
 }
 

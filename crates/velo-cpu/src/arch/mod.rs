@@ -42,7 +42,8 @@ macro_rules! intrinsic {
     (@bind $function:expr; [$($bound:ident)*];) => {{
         #[cfg_attr(
             target_arch = "x86_64",
-            target_feature(enable = "avx512bw,avx512vl,avx512vbmi2,vpclmulqdq")
+            target_feature(enable = "avx512bw,avx512vl,avx512vbmi2,vpclmulqdq"),
+            target_feature(enable = "gfni,avx512vbmi,avx512vpopcntdq")
         )]
         #[cfg_attr(target_arch = "aarch64", target_feature(enable = "neon,aes"))]
         fn _is_safe_given_its_feature() {
@@ -72,6 +73,13 @@ macro_rules! memory_access {
         fn load(self, words: &[u64]) -> Self::Vector {
             // SAFETY: the slice is as long as a vector, for which any bits are valid.
             unsafe { words[..Self::LANES].as_ptr().cast::<Self::Vector>().read_unaligned() }
+        }
+
+        #[inline(always)]
+        fn load_pairs(self, words: &[u64]) -> Self::Pairs {
+            let words = &words[..<Self::Pairs as crate::Pairs>::WORDS];
+            // SAFETY: the slice is as long as the pairs, for which any bits are valid.
+            unsafe { words.as_ptr().cast::<Self::Pairs>().read_unaligned() }
         }
 
         #[inline(always)]
@@ -108,6 +116,8 @@ macro_rules! feature_set {
 mod avx2;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod avx512;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod gfni;
 mod hygiene;
 #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
 mod neon;
@@ -134,7 +144,8 @@ pub enum Token {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     Avx512(avx512::Avx512<false>),
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-    Avx512Vpclmul(avx512::Avx512<true>),
+    /// With the second token, this is `avx512-gfni`.
+    Avx512Vpclmul(avx512::Avx512<true>, Option<gfni::Gfni>),
     #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
     Neon(neon::Neon<false>),
     #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
@@ -155,7 +166,9 @@ pub(crate) const BACKENDS: &[(&core::ffi::CStr, Detection)] = &[
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     (c"avx512", || avx512::Avx512::detect().map(Token::Avx512)),
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-    (c"avx512-vpclmul", || avx512::Avx512::detect().map(Token::Avx512Vpclmul)),
+    (c"avx512-vpclmul", || Some(Token::Avx512Vpclmul(avx512::Avx512::detect()?, None))),
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    (c"avx512-gfni", || gfni::Gfni::detect().map(|it| Token::Avx512Vpclmul(it.base, Some(it)))),
     #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
     (c"neon", || neon::Neon::detect().map(Token::Neon)),
     #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
@@ -193,8 +206,9 @@ fn store_unaligned<V: crate::Vector>(vector: V, words: &mut [u64]) {
     unsafe { words[..size_of::<V>() / 8].as_mut_ptr().cast::<V>().write_unaligned(vector) }
 }
 
+/// Views words as their bytes, in the CPU's own order.
 #[inline(always)]
-pub(crate) fn word_bytes(words: &mut [u64]) -> &mut [u8] {
+pub fn word_bytes(words: &mut [u64]) -> &mut [u8] {
     // SAFETY: any bits are a byte.
     unsafe { cast_words(words) }
 }

@@ -5,7 +5,7 @@
 
 use core::arch::aarch64::*;
 
-use crate::{Carryless, Simd, Vector};
+use crate::{Pairs, Simd, Vector};
 
 // Rust's `aes` feature includes PMULL.
 feature_set!(has_pmull, enter_neon: "aes");
@@ -28,16 +28,11 @@ impl<const SHA3: bool> Neon<SHA3> {
 
 impl<const SHA3: bool> Simd for Neon<SHA3> {
     type Vector = Quad;
-    type Multiplier = Self;
+    type Pairs = Quad;
     type Narrow = Self;
 
     #[inline(always)]
     fn narrow(self) -> Self {
-        self
-    }
-
-    #[inline(always)]
-    fn multiplier(self) -> Self {
         self
     }
 
@@ -70,15 +65,38 @@ fn pmull(a: Quad, b: Quad) -> [Quad; 2] {
     [Quad(vreinterpretq_u64_p128(even)), Quad(vreinterpretq_u64_p128(vmull_high_p64(a, b)))]
 }
 
-impl Carryless for Quad {
+impl Pairs for Quad {
     #[inline(always)]
-    fn carryless_mul(self, other: Self) -> [Self; 2] {
+    fn write(self, words: &mut [u64]) {
+        self.store(words);
+    }
+
+    #[inline(always)]
+    fn doubled(self) -> Self {
+        self.plus(self)
+    }
+
+    #[inline(always)]
+    fn product(self) -> Self {
+        self.times(self.straddle(self))[0]
+    }
+
+    #[inline(always)]
+    fn times(self, other: Self) -> [Self; 2] {
         intrinsic!(pmull(self, other))
     }
 
     #[inline(always)]
-    fn split_products([even, odd]: [Self; 2]) -> [Self; 2] {
-        [Self(intrinsic!(vzip1q_u64(even.0, odd.0))), Self(intrinsic!(vzip2q_u64(even.0, odd.0)))]
+    fn zip(self, other: Self) -> [Self; 2] {
+        [
+            Self(intrinsic!(vzip1q_u64(self.0, other.0))),
+            Self(intrinsic!(vzip2q_u64(self.0, other.0))),
+        ]
+    }
+
+    #[inline(always)]
+    fn straddle(self, next: Self) -> Self {
+        Self(intrinsic!(vextq_u64::<1>(self.0, next.0)))
     }
 }
 
@@ -166,6 +184,6 @@ impl Vector for Quad {
 
     #[inline(always)]
     fn transpose(rows: &mut [Self]) {
-        [rows[0], rows[1]] = Self::split_products([rows[0], rows[1]]);
+        [rows[0], rows[1]] = rows[0].zip(rows[1]);
     }
 }

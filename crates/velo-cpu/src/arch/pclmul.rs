@@ -2,25 +2,23 @@
 
 use core::arch::x86_64::*;
 
-use crate::{Carryless, Simd, Vector, ct};
+use crate::{Pairs, Simd, Vector, ct};
 
 feature_set!(has_pclmul, enter_pclmul: "sse4.2", "sse4.1", "ssse3", "popcnt", "pclmulqdq");
 
-/// Proof of SSE4.2 and PCLMULQDQ.
+/// Proof of SSE4.2 and PCLMULQDQ. With `AVX512` it is the narrow token of those back ends.
 #[derive(Clone, Copy)]
-pub struct Pclmul(pub(super) ());
+pub struct Pclmul<const AVX512: bool = false>(pub(super) ());
 
-/// The multiplier of a wider back end, whose features include the multiplier's. Other crates
-/// cannot name this trait, and so cannot get a token from it.
+/// The registers that a wider back end multiplies.
 pub trait Multiplies {
-    type With: Simd<Vector: Carryless>;
-    const TOKEN: Self::With;
+    type With: Pairs;
 }
 
 /// Two lanes.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Xmm(__m128i);
+pub struct Xmm<const AVX512: bool = false>(__m128i);
 
 impl Pclmul {
     pub(super) fn detect() -> Option<Self> {
@@ -28,18 +26,13 @@ impl Pclmul {
     }
 }
 
-impl Simd for Pclmul {
-    type Vector = Xmm;
-    type Multiplier = Self;
+impl<const AVX512: bool> Simd for Pclmul<AVX512> {
+    type Vector = Xmm<AVX512>;
+    type Pairs = Xmm;
     type Narrow = Self;
 
     #[inline(always)]
     fn narrow(self) -> Self {
-        self
-    }
-
-    #[inline(always)]
-    fn multiplier(self) -> Self {
         self
     }
 
@@ -50,21 +43,21 @@ impl Simd for Pclmul {
     }
 
     #[inline(always)]
-    fn splat(self, word: u64) -> Xmm {
+    fn splat(self, word: u64) -> Self::Vector {
         Xmm(intrinsic!(_mm_set1_epi64x(word as i64)))
     }
 
     #[inline(always)]
-    fn byte_choices(self, bytes: [u8; 4]) -> Xmm {
+    fn byte_choices(self, bytes: [u8; 4]) -> Self::Vector {
         self.load(&super::subset_table(bytes))
     }
 
     memory_access!();
 }
 
-bitwise_operators!([] Xmm, _mm_and_si128, _mm_or_si128, _mm_xor_si128, intrinsic!(_mm_set1_epi8(-1)));
+bitwise_operators!([const AVX512: bool] Xmm<AVX512>, _mm_and_si128, _mm_or_si128, _mm_xor_si128, intrinsic!(_mm_set1_epi8(-1)));
 
-impl Xmm {
+impl<const AVX512: bool> Xmm<AVX512> {
     #[inline(always)]
     fn from_lanes(low: u64, high: u64) -> Self {
         Self(intrinsic!(_mm_set_epi64x(high as i64, low as i64)))
@@ -78,9 +71,24 @@ impl Xmm {
     }
 }
 
-impl Carryless for Xmm {
+impl<const AVX512: bool> Pairs for Xmm<AVX512> {
     #[inline(always)]
-    fn carryless_mul(self, other: Self) -> [Self; 2] {
+    fn write(self, words: &mut [u64]) {
+        self.store(words);
+    }
+
+    #[inline(always)]
+    fn doubled(self) -> Self {
+        self.plus(self)
+    }
+
+    #[inline(always)]
+    fn product(self) -> Self {
+        Self(intrinsic!(_mm_clmulepi64_si128::<0x01>(self.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn times(self, other: Self) -> [Self; 2] {
         [
             Self(intrinsic!(_mm_clmulepi64_si128::<0x00>(self.0, other.0))),
             Self(intrinsic!(_mm_clmulepi64_si128::<0x11>(self.0, other.0))),
@@ -88,15 +96,20 @@ impl Carryless for Xmm {
     }
 
     #[inline(always)]
-    fn split_products([even, odd]: [Self; 2]) -> [Self; 2] {
+    fn zip(self, other: Self) -> [Self; 2] {
         [
-            Self(intrinsic!(_mm_unpacklo_epi64(even.0, odd.0))),
-            Self(intrinsic!(_mm_unpackhi_epi64(even.0, odd.0))),
+            Self(intrinsic!(_mm_unpacklo_epi64(self.0, other.0))),
+            Self(intrinsic!(_mm_unpackhi_epi64(self.0, other.0))),
         ]
+    }
+
+    #[inline(always)]
+    fn straddle(self, next: Self) -> Self {
+        Self(intrinsic!(_mm_alignr_epi8::<8>(next.0, self.0)))
     }
 }
 
-impl Vector for Xmm {
+impl<const AVX512: bool> Vector for Xmm<AVX512> {
     #[inline(always)]
     fn store(self, words: &mut [u64]) {
         super::store_unaligned(self, words);
@@ -133,6 +146,15 @@ impl Vector for Xmm {
     }
 
     #[inline(always)]
+    fn xor3(self, b: Self, c: Self) -> Self {
+        // MemorySanitizer cannot follow the intrinsic.
+        if const { AVX512 && !cfg!(velo_taint) } {
+            return Self(intrinsic!(_mm_ternarylogic_epi64::<0x96>(self.0, b.0, c.0)));
+        }
+        self ^ (b ^ c)
+    }
+
+    #[inline(always)]
     fn funnel_control(self) -> [Self; 2] {
         let [first, second, ..] = self.to_words();
         [self, Self::from_lanes(ct::ones_shifted_right(first), ct::ones_shifted_right(second))]
@@ -166,6 +188,6 @@ impl Vector for Xmm {
 
     #[inline(always)]
     fn transpose(rows: &mut [Self]) {
-        [rows[0], rows[1]] = Self::split_products([rows[0], rows[1]]);
+        [rows[0], rows[1]] = rows[0].zip(rows[1]);
     }
 }

@@ -3,7 +3,7 @@
 use core::ops::{BitAnd, BitOr, BitXor, Not};
 
 use crate::ct::{self, Mask};
-use crate::{Carryless, Simd, Vector};
+use crate::{Pairs, Simd, Vector};
 
 /// The token that needs no detection. Other back ends use it for scalar work.
 #[derive(Clone, Copy)]
@@ -14,18 +14,17 @@ pub struct Portable;
 #[repr(transparent)]
 pub struct Word(pub u64);
 
+/// One pair of words.
+#[derive(Clone, Copy)]
+pub struct Pair(u64, u64);
+
 impl Simd for Portable {
     type Vector = Word;
-    type Multiplier = Self;
+    type Pairs = Pair;
     type Narrow = Self;
 
     #[inline(always)]
     fn narrow(self) -> Self {
-        self
-    }
-
-    #[inline(always)]
-    fn multiplier(self) -> Self {
         self
     }
 
@@ -45,6 +44,11 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
+    fn load_pairs(self, words: &[u64]) -> Pair {
+        Pair(words[0], words[1])
+    }
+
+    #[inline(always)]
     fn load_bytes(self, bytes: &[u8]) -> Word {
         Word(u64::from_le_bytes(*bytes.first_chunk().expect("a whole word")))
     }
@@ -61,16 +65,44 @@ impl Simd for Portable {
     }
 }
 
-impl Carryless for Word {
+impl Pairs for Pair {
     #[inline(always)]
-    fn carryless_mul(self, other: Self) -> [Self; 2] {
-        let product = carryless_mul(self.0, other.0);
-        [Self(product as u64), Self((product >> 64) as u64)]
+    fn write(self, words: &mut [u64]) {
+        words[..2].copy_from_slice(&[self.0, self.1]);
     }
 
     #[inline(always)]
-    fn split_products(products: [Self; 2]) -> [Self; 2] {
-        products
+    fn doubled(self) -> Self {
+        Self(self.0 << 1, self.1 << 1)
+    }
+
+    #[inline(always)]
+    fn product(self) -> Self {
+        let product = carryless_mul(self.0, self.1);
+        Self(product as u64, (product >> 64) as u64)
+    }
+
+    #[inline(always)]
+    fn times(self, other: Self) -> [Self; 2] {
+        [Self(self.0, other.0).product(), Self(self.1, other.1).product()]
+    }
+
+    #[inline(always)]
+    fn zip(self, other: Self) -> [Self; 2] {
+        [Self(self.0, other.0), Self(self.1, other.1)]
+    }
+
+    #[inline(always)]
+    fn straddle(self, next: Self) -> Self {
+        Self(self.1, next.0)
+    }
+}
+
+impl BitXor for Pair {
+    type Output = Self;
+    #[inline(always)]
+    fn bitxor(self, other: Self) -> Self {
+        Self(self.0 ^ other.0, self.1 ^ other.1)
     }
 }
 

@@ -1,6 +1,6 @@
 //! An error as its two ring elements.
 
-use velo_cpu::ct::Mask;
+use velo_cpu::ct::{self, LowBit, Mask};
 use velo_cpu::{Block, Scratch};
 use velo_ring::{Ring, sparse};
 
@@ -24,9 +24,12 @@ impl<'a> ErrorVector<'a> {
     /// The error at these positions below 2r, which are overwritten.
     pub fn at(ring: Ring, positions: &mut [u32], scratch: &mut Scratch<'a>) -> Self {
         let gap = (64 * ring.words().next_multiple_of(Block::WORDS) - ring.r()) as u64;
+        let (last_of_e0, low_bit) = (ring.r() as u32 - 1, LowBit::new());
         for position in positions.iter_mut() {
-            *position += Mask::less_than((*position).into(), ring.r() as u64).select(0, gap) as u32;
+            *position +=
+                (low_bit.mask((last_of_e0.wrapping_sub(*position) >> 31).into()) & gap) as u32;
         }
+        ct::still_secret(positions);
         let error = Self::zero(ring, scratch);
         sparse::scatter(ring.backend(), error.words, positions);
         error

@@ -40,20 +40,19 @@ pub fn permute<S: Simd>(simd: S, state: &mut State<S::Vector>) {
 
 #[inline(always)]
 fn round<V: Vector>(output: &mut State<V>, input: &State<V>, iota: V) {
-    let (mut parities, mut theta, mut row) = ([iota; 5], [iota; 5], [iota; 5]);
+    let (mut parities, mut mixed, mut row) = ([iota; 5], *input, [iota; 5]);
     unrolled!(X in 0 1 2 3 4, {
-        parities[X] = input[X] ^ input[X + 5] ^ input[X + 10] ^ input[X + 15] ^ input[X + 20];
+        parities[X] = input[X].xor3(input[X + 5], input[X + 10]).xor3(input[X + 15], input[X + 20]);
     });
     unrolled!(X in 0 1 2 3 4, {
-        theta[X] = parities[(X + 4) % 5] ^ parities[(X + 1) % 5].rotate_left(1);
+        let (left, right) = (parities[(X + 4) % 5], parities[(X + 1) % 5].rotate_left(1));
+        unrolled!(Y in 0 1 2 3 4, mixed[X + 5 * Y] = input[X + 5 * Y].xor3(left, right));
     });
     unrolled!(Y in 0 1 2 3 4, {
         // Pi brings word (x + 3y, x) to (x, y).
         unrolled!(X in 0 1 2 3 4, {
-            const COLUMN: usize = (X + 3 * Y) % 5;
-            const OFFSET: u32 = RHO[COLUMN + 5 * X];
-            let word = input[COLUMN + 5 * X] ^ theta[COLUMN];
-            row[X] = if OFFSET == 0 { word } else { word.rotate_left(OFFSET) };
+            const PLACE: usize = (X + 3 * Y) % 5 + 5 * X;
+            row[X] = if RHO[PLACE] == 0 { mixed[PLACE] } else { mixed[PLACE].rotate_left(RHO[PLACE]) };
         });
         unrolled!(X in 0 1 2 3 4, {
             output[X + 5 * Y] = row[X] ^ (!row[(X + 1) % 5] & row[(X + 2) % 5]);

@@ -3,8 +3,9 @@
 #[cfg(feature = "options")]
 pub mod aes_sha2;
 mod keccak;
+mod lanes;
 
-use velo_cpu::{Backend, Block, MAX_LANES, Portable, Scratch, Simd, Vector, Word, dispatch, enter};
+use velo_cpu::{Backend, Block, MAX_LANES, Scratch, dispatch};
 
 const SHA3_384_RATE: usize = 104;
 const SHAKE256_RATE: usize = 136;
@@ -61,14 +62,10 @@ impl<'a> Sponge<'a> {
     /// Makes room for a message of `length` bytes, to be written to [`Sponge::message`] and hashed
     /// by any [`Hashes::absorb`]. It is padded for SHA3-384, and SHA-384 reads only the message.
     pub fn for_digest(length: usize, scratch: &mut Scratch<'a>) -> Self {
-        Self::new::<SHA3_384_RATE>(length, 0x06, scratch)
-    }
-
-    fn new<const RATE: usize>(length: usize, domain: u8, scratch: &mut Scratch<'a>) -> Self {
-        let ready = (length / RATE + 1) * RATE;
+        let ready = (length / SHA3_384_RATE + 1) * SHA3_384_RATE;
         let (state, padded) = (scratch.take_zeroed(STATE_WORDS), scratch.take_bytes(ready));
         padded[length..].fill(0);
-        padded[length] = domain;
+        padded[length] = 0x06;
         padded[ready - 1] |= 0x80;
         Self { state, padded, length, absorbed: 0, ready }
     }
@@ -93,19 +90,19 @@ impl<'a> Sponge<'a> {
         rest.copy_from_slice(&self.state[whole.len()].to_le_bytes()[..rest.len()]);
     }
 
-    fn has_block(&self, rate: usize) -> bool {
-        self.absorbed + rate <= self.ready
+    fn has_block(&self) -> bool {
+        self.absorbed + SHA3_384_RATE <= self.ready
     }
 }
 
 /// Absorbs all that is ready of each SHA3-384 message.
 pub fn absorb_sha3_384(backend: Backend, sponges: &mut [Sponge<'_>]) {
-    dispatch!(backend, |simd| absorb::<_, SHA3_384_RATE>(simd, sponges));
+    dispatch!(backend, |simd| lanes::absorb(simd, sponges));
 }
 
 /// The scratch of [`shake256`] for each seed.
 pub const fn stream_blocks(length: usize) -> usize {
-    Block::count(length.div_ceil(8)) + Block::count(STATE_WORDS) + Block::count(SHAKE256_RATE / 8)
+    Block::count((length + SHAKE256_RATE).div_ceil(8))
 }
 
 /// The first `length` bytes of SHAKE256 of each of up to [`MAX_LANES`] short seeds.
@@ -116,123 +113,9 @@ pub fn shake256<'a>(
     scratch: &mut Scratch<'a>,
 ) -> [&'a [u8]; MAX_LANES] {
     let mut streams: [&mut [u8]; MAX_LANES] = Default::default();
-    streams[..seeds.len()].fill_with(|| scratch.take_bytes(length));
-    let mut scratch = scratch.lend();
-    let mut sponges: [Sponge<'_>; MAX_LANES] = Default::default();
-    let sponges = &mut sponges[..seeds.len()];
-    for (sponge, seed) in sponges.iter_mut().zip(seeds) {
-        *sponge = Sponge::new::<SHAKE256_RATE>(seed.len(), 0x1f, &mut scratch);
-        sponge.message().copy_from_slice(seed);
-    }
-    let mut start = 0;
-    while start < length {
-        dispatch!(backend, |simd| absorb::<_, SHAKE256_RATE>(simd, sponges));
-        let end = length.min(start + SHAKE256_RATE);
-        for (sponge, stream) in sponges.iter_mut().zip(&mut streams) {
-            sponge.output(&mut stream[start..end]);
-            // Squeezing is absorbing a block of zeros.
-            sponge.padded.fill(0);
-            sponge.absorbed = 0;
-        }
-        start = end;
-    }
-    streams.map(|stream| &*stream)
-}
-
-/// Fills the lanes with sponges that have a block ready, and refills them when one runs out. One or
-/// two sponges go to the narrow registers if there are any, and else one goes to the scalar unit.
-#[inline(always)]
-fn absorb<S: Simd, const RATE: usize>(simd: S, sponges: &mut [Sponge<'_>]) {
-    loop {
-        let (mut lanes, mut busy) = ([0; MAX_LANES], 0);
-        for (i, sponge) in sponges.iter().enumerate() {
-            if sponge.has_block(RATE) && busy < S::LANES {
-                // Idle lanes repeat the last busy one.
-                lanes[busy..].fill(i);
-                busy += 1;
-            }
-        }
-        match busy {
-            0 => return,
-            1 | 2 if const { S::Narrow::LANES < S::LANES } => {
-                absorb_side_by_side::<_, _, RATE>(simd, simd.narrow(), sponges, &lanes, busy)
-            }
-            1 => absorb_alone::<S, RATE>(simd, &mut sponges[lanes[0]]),
-            _ => absorb_side_by_side::<_, _, RATE>(simd, simd, sponges, &lanes, busy),
-        }
-    }
-}
-
-#[inline(always)]
-fn absorb_alone<S: Simd, const RATE: usize>(simd: S, sponge: &mut Sponge<'_>) {
-    let state = Portable.vectors(sponge.state);
-    let state: &mut keccak::State<Word> = state.try_into().expect("a whole state");
-    while sponge.absorbed + RATE <= sponge.ready {
-        let block = &sponge.padded[sponge.absorbed..][..RATE];
-        for (word, bytes) in state.iter_mut().zip(block.as_chunks().0) {
-            word.0 ^= u64::from_le_bytes(*bytes);
-        }
-        permute_scalar(simd, state);
-        sponge.absorbed += RATE;
-    }
-}
-
-/// The scalar permutation, with the back end's instructions for rotation and and-not.
-#[inline(never)]
-fn permute_scalar<S: Simd>(simd: S, state: &mut keccak::State<Word>) {
-    enter!(simd, keccak::permute(Portable, state));
-}
-
-#[inline(never)]
-fn permute_lanes<S: Simd, R: Simd>(simd: S, registers: R, state: &mut keccak::State<R::Vector>) {
-    enter!(simd, {
-        if const { S::LANES < MAX_LANES } {
-            return keccak::permute(registers, state);
-        }
-        // With 32 registers, a copy of the state never touches memory between rounds.
-        let mut copy = *state;
-        keccak::permute(registers, &mut copy);
-        *state = copy;
-    });
-}
-
-#[inline(always)]
-fn absorb_side_by_side<B: Simd, S: Simd, const RATE: usize>(
-    backend: B,
-    simd: S,
-    sponges: &mut [Sponge<'_>],
-    lanes: &[usize; MAX_LANES],
-    busy: usize,
-) {
-    let mut state = [simd.splat(0); STATE_WORDS];
-    for (i, word) in state.iter_mut().enumerate() {
-        *word = simd.gather(
-            #[inline(always)]
-            |lane| sponges[lanes[lane]].state[i],
-        );
-    }
-    while lanes[..busy].iter().all(|&i| sponges[i].has_block(RATE)) {
-        let mut blocks = [&[[0; 8]][..]; MAX_LANES];
-        for (block, &i) in blocks[..S::LANES].iter_mut().zip(lanes) {
-            *block = sponges[i].padded[sponges[i].absorbed..][..RATE].as_chunks().0;
-        }
-        for (i, word) in state[..RATE / 8].iter_mut().enumerate() {
-            *word = *word
-                ^ simd.gather(
-                    #[inline(always)]
-                    |lane| u64::from_le_bytes(blocks[lane][i]),
-                );
-        }
-        permute_lanes(backend, simd, &mut state);
-        for &i in &lanes[..busy] {
-            sponges[i].absorbed += RATE;
-        }
-    }
-    for (i, word) in state.iter().enumerate() {
-        for (&sponge, lane) in lanes[..busy].iter().zip(word.to_words()) {
-            sponges[sponge].state[i] = lane;
-        }
-    }
+    streams[..seeds.len()].fill_with(|| scratch.take_bytes(length + SHAKE256_RATE));
+    dispatch!(backend, |simd| lanes::squeeze(simd, &mut streams[..seeds.len()], seeds));
+    streams.map(|stream| stream.get(..length).unwrap_or_default())
 }
 
 #[cfg(test)]

@@ -9,9 +9,10 @@ use velo_cpu::{Backend, Simd, dispatch};
 use super::bytes::{Bytes, LINE, bit, load_shifted, padded_bytes, store, width};
 use super::cyclic::Cyclic;
 
-/// The vectors summed at once, all in registers.
-const TILE: usize = 10;
-const SUM_BYTES: usize = (TILE + 1) * LINE;
+/// The vectors summed at once, all in registers. The long tile needs AVX-512's 32.
+const SHORT_TILE: usize = 10;
+const LONG_TILE: usize = 25;
+const SUM_BYTES: usize = (LONG_TILE + 1) * LINE;
 /// Up to this many columns, toggling their bits one by one is faster.
 const FEW: usize = 2;
 
@@ -94,24 +95,36 @@ impl Columns {
                 counts += 1 << (8 * phase);
             }
             self.counts = counts.to_le_bytes();
-            dispatch!(self.backend, |simd| self.add_tiles(simd, syndrome));
+            dispatch!(self.backend, |simd| self.add_by_best_tiles(simd, syndrome));
         }
     }
 
     #[inline(always)]
-    fn add_tiles<S: Simd>(&mut self, simd: S, syndrome: &mut Cyclic) {
+    fn add_by_best_tiles<S: Simd>(&mut self, simd: S, syndrome: &mut Cyclic) {
+        let rows = padded_bytes(self.r) / LINE;
+        if const { width::<S>() == LINE }
+            && rows.next_multiple_of(LONG_TILE) <= rows.next_multiple_of(SHORT_TILE)
+        {
+            self.add_tiles::<S, LONG_TILE>(simd, syndrome);
+        } else {
+            self.add_tiles::<S, SHORT_TILE>(simd, syndrome);
+        }
+    }
+
+    #[inline(always)]
+    fn add_tiles<S: Simd, const TILE: usize>(&mut self, simd: S, syndrome: &mut Cyclic) {
         let tile_bytes = TILE * width::<S>();
         for (tile, out) in
             syndrome.first_copy_mut(tile_bytes).chunks_exact_mut(tile_bytes).enumerate()
         {
-            self.add_tile(simd, tile * tile_bytes, out);
+            self.add_tile::<S, TILE>(simd, tile * tile_bytes, out);
         }
         syndrome.repeat(simd);
     }
 
     /// Adds the bytes of the columns from `offset` on.
     #[inline(always)]
-    fn add_tile<S: Simd>(&mut self, simd: S, offset: usize, out: &mut [u8]) {
+    fn add_tile<S: Simd, const TILE: usize>(&mut self, simd: S, offset: usize, out: &mut [u8]) {
         let (halves, step) = (&self.halves[offset..], width::<S>());
         let sums: &mut [[u8; SUM_BYTES]; 8] =
             self.sums.as_chunks_mut().0.first_chunk_mut().expect("eight sums");

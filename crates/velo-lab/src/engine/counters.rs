@@ -5,6 +5,7 @@ use velo_cpu::{Backend, dispatch};
 
 use super::bytes::WINDOW;
 use super::cyclic::Cyclic;
+use super::overlaps::Overlaps;
 use super::scan::Scanner;
 use crate::code::Code;
 
@@ -44,6 +45,7 @@ pub(super) struct Counters {
     scanner: Scanner,
     folded: Cyclic,
     taps: [Vec<Tap>; 2],
+    overlaps: Option<Overlaps>,
 }
 
 /// Where a one of the key is.
@@ -60,11 +62,13 @@ impl Counters {
             scanner: Scanner::new(code, backend),
             folded: Cyclic::new(code.r),
             taps: Default::default(),
+            overlaps: Overlaps::new(code, backend),
         }
     }
 
     pub fn set_key(&mut self, key: &[Vec<u32>; 2]) {
         self.scanner.set_key(key);
+        self.overlaps.iter_mut().for_each(|overlaps| overlaps.set_key(key));
         for (taps, half) in self.taps.iter_mut().zip(key) {
             taps.clear();
             taps.extend(
@@ -80,11 +84,15 @@ impl Counters {
     }
 
     /// The counters of positions that are in increasing order.
-    pub fn among(&self, syndrome: &Cyclic, positions: &[u32]) -> Marked {
+    pub fn among(&mut self, syndrome: &Cyclic, positions: &[u32]) -> Marked {
         debug_assert!(positions.is_sorted());
         let r = self.code.r;
         let (low, high) = positions.split_at(positions.partition_point(|&position| position < r));
         let mut marked = Vec::with_capacity(positions.len());
+        if let Some(overlaps) = self.overlaps.as_mut().filter(|it| it.pays_for(positions.len())) {
+            overlaps.count(syndrome, [low, high], &mut marked);
+            return Marked(marked);
+        }
         for (positions, taps, first) in [(low, &self.taps[0], 0), (high, &self.taps[1], r)] {
             for batch in positions.chunks(BATCH) {
                 let indices: [u32; BATCH] = std::array::from_fn(|lane| {

@@ -7,6 +7,7 @@ mod bytes;
 mod columns;
 mod counters;
 mod cyclic;
+mod overlaps;
 mod scan;
 mod scores;
 

@@ -7,12 +7,18 @@
 
 use velo_cpu::{Simd, Vector, enter, unrolled};
 
-const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+use crate::words::EACH_BYTE;
+
 const ODD_BYTES: u64 = 0xff00_ff00_ff00_ff00;
 
-/// A linear map of bytes, as its values at each low and each high nibble.
+/// A linear map of bytes.
 #[derive(Clone, Copy)]
-struct ByteMap([[u64; 2]; 2]);
+struct ByteMap {
+    /// Its values at each low nibble, and at each high one.
+    tables: [[u64; 2]; 2],
+    /// The same for [`Simd::affine`].
+    matrix: u64,
+}
 
 /// The steps from which the maps are made.
 #[derive(Clone, Copy)]
@@ -20,21 +26,28 @@ enum Step {
     Reverse,
     /// A fold of blocks of twice this many bits.
     Fold(u32),
+    /// An exchange of the bits that are this far apart.
+    Exchange(u32),
 }
 
-use Step::{Fold, Reverse};
+use Step::{Exchange, Fold, Reverse};
 
 impl ByteMap {
     const IDENTITY: Self = Self::of(&[]);
     const REVERSE: Self = Self::of(&[Reverse]);
 
     const fn of(steps: &[Step]) -> Self {
-        let (mut tables, mut entry) = ([[0; 2]; 2], 0);
+        let (mut tables, mut matrix, mut entry) = ([[0; 2]; 2], 0, 0);
         while entry < 32 {
-            let (mut byte, mut i) = ((entry as u8 % 16) << (entry / 16 * 4), 0);
+            let input = (entry as u8 % 16) << (entry / 16 * 4);
+            let (mut byte, mut i) = (input, 0);
             while i < steps.len() {
                 byte = match steps[i] {
                     Reverse => byte.reverse_bits(),
+                    Exchange(distance) => {
+                        let lower = crate::words::LOWER_HALVES[distance.ilog2() as usize] as u8;
+                        (byte & lower) << distance | byte >> distance & lower
+                    }
                     Fold(1) => byte ^ byte >> 1 & 0x55,
                     Fold(2) => byte ^ byte.reverse_bits().rotate_left(4) & 0x33,
                     Fold(_) => byte ^ byte.reverse_bits() & 0x0f,
@@ -42,19 +55,26 @@ impl ByteMap {
                 i += 1;
             }
             tables[entry / 16][entry / 8 % 2] |= (byte as u64) << (entry % 8 * 8);
+            while input.is_power_of_two() && byte != 0 {
+                matrix |= (input as u64) << (56 - 8 * byte.trailing_zeros());
+                byte &= byte - 1;
+            }
             entry += 1;
         }
-        Self(tables)
+        Self { tables, matrix }
     }
 
     const fn plus(self, other: Self) -> Self {
-        let (Self([[a, b], [c, d]]), Self([[e, f], [g, h]])) = (self, other);
-        Self([[a ^ e, b ^ f], [c ^ g, d ^ h]])
+        let ([[a, b], [c, d]], [[e, f], [g, h]]) = (self.tables, other.tables);
+        Self { tables: [[a ^ e, b ^ f], [c ^ g, d ^ h]], matrix: self.matrix ^ other.matrix }
     }
 
     #[inline(always)]
     fn apply<S: Simd>(self, simd: S, bytes: S::Vector) -> S::Vector {
-        let ([low, high], nibble) = (self.0, simd.splat(0x0f * EACH_BYTE));
+        if const { S::HAS_GFNI } {
+            return simd.affine(bytes, simd.splat(self.matrix));
+        }
+        let ([low, high], nibble) = (self.tables, simd.splat(0x0f * EACH_BYTE));
         (bytes & nibble).choose_bytes(in_each_pair(simd, low))
             ^ (bytes.shift_right(4) & nibble).choose_bytes(in_each_pair(simd, high))
     }
@@ -71,15 +91,41 @@ fn in_each_pair<S: Simd>(simd: S, [even, odd]: [u64; 2]) -> S::Vector {
     simd.load(&[even, odd, even, odd, even, odd, even, odd])
 }
 
-/// Reverses the bytes in each block of this many, which is a power of two.
+/// Exchanges the bytes whose numbers differ by the bits of `distance`.
 #[inline(always)]
-fn reverse_bytes<S: Simd>(simd: S, mut vector: S::Vector, block: usize) -> S::Vector {
-    if block > 16 {
-        let pairs = simd.lane_numbers() ^ simd.splat(block as u64 / 8 - 2);
+fn exchange_bytes<S: Simd>(simd: S, mut vector: S::Vector, distance: usize) -> S::Vector {
+    if const { S::HAS_GFNI } {
+        let places = simd.gather(
+            #[inline(always)]
+            |lane| 0x0706_0504_0302_0100 + 8 * lane as u64 * EACH_BYTE,
+        );
+        return simd.pick_bytes(vector, places ^ simd.splat(distance as u64 * EACH_BYTE));
+    }
+    if distance >= 16 {
+        let pairs = simd.lane_numbers() ^ simd.splat(distance as u64 / 16 * 2);
         vector = vector.permute(pairs.permutation());
     }
     let places = in_each_pair(simd, [0x0706_0504_0302_0100, 0x0f0e_0d0c_0b0a_0908]);
-    (places ^ simd.splat((block.min(16) as u64 - 1) * EACH_BYTE)).choose_bytes(vector)
+    (places ^ simd.splat(distance as u64 % 16 * EACH_BYTE)).choose_bytes(vector)
+}
+
+/// Exchanges the bits that are 2^`LEVEL` apart.
+#[inline(always)]
+pub fn exchange_bits<S: Simd, const LEVEL: usize>(simd: S, vector: S::Vector) -> S::Vector {
+    if LEVEL >= 3 {
+        exchange_bytes(simd, vector, (1 << LEVEL) / 8)
+    } else if const { S::HAS_GFNI } {
+        const { ByteMap::of(&[Exchange(1 << (LEVEL % 3))]) }.apply(simd, vector)
+    } else {
+        let lower = simd.splat(crate::words::LOWER_HALVES[LEVEL % 3]);
+        (vector & lower).shift_left(1 << LEVEL) | vector.shift_right(1 << LEVEL) & lower
+    }
+}
+
+/// Reverses the bytes in each block of this many, which is a power of two.
+#[inline(always)]
+fn reverse_bytes<S: Simd>(simd: S, vector: S::Vector, block: usize) -> S::Vector {
+    exchange_bytes(simd, vector, block - 1)
 }
 
 #[inline(always)]
@@ -110,91 +156,112 @@ fn fold_bytes<S: Simd>(simd: S, vector: S::Vector, half: usize) -> S::Vector {
     vector ^ reverse_bytes(simd, vector, 2 * half) & lower
 }
 
-/// The fold of blocks of twice `half` vectors.
+/// Vectors are folded four at a time, so a string is padded with zeros to whole fours.
+type Four<V> = [V; 4];
+
+/// The fold of blocks of twice `half` fours.
 #[inline(always)]
-fn fold_vectors<V: Vector>(vectors: &mut [V], half: usize) {
-    for block in vectors.chunks_mut(2 * half) {
-        if let Some((lower, upper)) = block.split_at_mut_checked(half) {
-            for (lower, &upper) in lower.iter_mut().rev().zip(&*upper) {
-                *lower = *lower ^ upper;
-            }
-        }
+fn fold_fours<V: Vector>(fours: &mut [Four<V>], half: usize) {
+    let mut upper = half;
+    while upper < fours.len() {
+        let (mirror, lower) = (fours[upper], &mut fours[upper ^ (2 * half - 1)]);
+        unrolled!(I in 0 1 2 3, lower[I] = lower[I] ^ mirror[3 - I]);
+        upper = (upper + 1) | half;
     }
 }
 
-/// Changes each vector, and is told whether it is an odd one.
+/// The four with this number, after a change to each of its vectors that is among the first `count`.
+/// The change is told whether the vector is an odd one.
 #[inline(always)]
-fn update<V: Vector>(vectors: &mut [V], change: impl Fn(V, bool) -> V) {
-    let (pairs, last) = vectors.as_chunks_mut();
-    for [even, odd] in pairs {
-        (*even, *odd) = (change(*even, false), change(*odd, true));
-    }
-    if let [even] = last {
-        *even = change(*even, false);
-    }
+fn changed<V: Vector>(
+    mut four: Four<V>,
+    number: usize,
+    count: usize,
+    change: impl Fn(V, bool) -> V,
+) -> Four<V> {
+    unrolled!(I in 0 1 2 3, if 4 * number + I < count {
+        four[I] = change(four[I], I % 2 == 1);
+    });
+    four
 }
 
-/// Rewrites a sum of B_i as a polynomial in Y. It must be whole vectors.
+#[inline(always)]
+fn reverse_if_odd<S: Simd>(simd: S, vector: S::Vector, is_odd: bool) -> S::Vector {
+    if is_odd { reverse_bytes(simd, vector, 8 * S::LANES) } else { vector }
+}
+
+/// Rewrites a sum of B_i, which is `length` words and then zeros, as a polynomial in Y.
 #[inline(never)]
-pub fn to_polynomial_basis<S: Simd>(simd: S, words: &mut [u64]) {
+pub fn to_polynomial_basis<S: Simd>(simd: S, polynomial: &mut [u64], sum: &[u64], length: usize) {
     enter!(simd, {
-        let vectors = simd.vectors(words);
-        update(
-            vectors,
-            #[inline(always)]
-            |vector, is_odd| {
-                let vector = reverse_odd_bytes(simd, vector);
-                if is_odd { reverse_bytes(simd, vector, 8 * S::LANES) } else { vector }
-            },
-        );
-        for level in (0..vectors.len().next_power_of_two().ilog2()).rev() {
-            fold_vectors(vectors, 1 << level);
+        let count = length.div_ceil(S::LANES);
+        let fours = &mut simd.vectors(polynomial).as_chunks_mut().0[..count.div_ceil(4)];
+        for (number, four) in fours.iter_mut().enumerate() {
+            let (words, mut loaded) = (&sum[number * 4 * S::LANES..][..4 * S::LANES], *four);
+            unrolled!(I in 0 1 2 3, loaded[I] = simd.load(&words[I * S::LANES..]));
+            *four = changed(
+                loaded,
+                number,
+                count,
+                #[inline(always)]
+                |vector, is_odd| reverse_if_odd(simd, reverse_odd_bytes(simd, vector), is_odd),
+            );
         }
-        update(
-            vectors,
-            #[inline(always)]
-            |vector, is_odd| {
-                let mut vector =
-                    if is_odd { reverse_bytes(simd, vector, 8 * S::LANES) } else { vector };
-                unrolled!(HALF in 32 16 8 4 2 1, vector = fold_bytes(simd, vector, HALF));
-                let even = const { ByteMap::of(&[Fold(4), Fold(2), Fold(1)]) };
-                even.apply_with(
-                    const { ByteMap::of(&[Reverse, Fold(4), Fold(2), Fold(1)]) },
-                    simd,
-                    vector,
-                )
-            },
-        );
+        for level in (0..fours.len().next_power_of_two().ilog2()).rev() {
+            fold_fours(fours, 1 << level);
+        }
+        for (number, four) in fours.iter_mut().enumerate() {
+            let [a, b, c, d] = *four;
+            *four = changed(
+                [a ^ d ^ (b ^ c), b ^ c, c ^ d, d],
+                number,
+                count,
+                #[inline(always)]
+                |vector, is_odd| {
+                    let mut vector = reverse_if_odd(simd, vector, is_odd);
+                    unrolled!(HALF in 32 16 8 4 2 1, vector = fold_bytes(simd, vector, HALF));
+                    let even = const { ByteMap::of(&[Fold(4), Fold(2), Fold(1)]) };
+                    let odd = const { ByteMap::of(&[Reverse, Fold(4), Fold(2), Fold(1)]) };
+                    even.apply_with(odd, simd, vector)
+                },
+            );
+        }
     });
 }
 
-/// Undoes [`to_polynomial_basis`].
+/// Undoes [`to_polynomial_basis`], in place.
 #[inline(never)]
-pub fn from_polynomial_basis<S: Simd>(simd: S, words: &mut [u64]) {
+pub fn from_polynomial_basis<S: Simd>(simd: S, words: &mut [u64], length: usize) {
     enter!(simd, {
-        let vectors = simd.vectors(words);
-        update(
-            vectors,
-            #[inline(always)]
-            |vector, is_odd| {
-                let even = const { ByteMap::of(&[Fold(1), Fold(2), Fold(4)]) };
-                let odd = const { ByteMap::of(&[Fold(1), Fold(2), Fold(4), Reverse]) };
-                let mut vector = even.apply_with(odd, simd, vector);
-                unrolled!(HALF in 1 2 4 8 16 32, vector = fold_bytes(simd, vector, HALF));
-                if is_odd { reverse_bytes(simd, vector, 8 * S::LANES) } else { vector }
-            },
-        );
-        for level in 0..vectors.len().next_power_of_two().ilog2() {
-            fold_vectors(vectors, 1 << level);
+        let count = length.div_ceil(S::LANES);
+        let fours = &mut simd.vectors(words).as_chunks_mut().0[..count.div_ceil(4)];
+        for (number, four) in fours.iter_mut().enumerate() {
+            let [a, b, c, d] = changed(
+                *four,
+                number,
+                count,
+                #[inline(always)]
+                |vector, is_odd| {
+                    let even = const { ByteMap::of(&[Fold(1), Fold(2), Fold(4)]) };
+                    let odd = const { ByteMap::of(&[Fold(1), Fold(2), Fold(4), Reverse]) };
+                    let mut vector = even.apply_with(odd, simd, vector);
+                    unrolled!(HALF in 1 2 4 8 16 32, vector = fold_bytes(simd, vector, HALF));
+                    reverse_if_odd(simd, vector, is_odd)
+                },
+            );
+            *four = [a ^ b ^ d, b ^ (c ^ d), c ^ d, d];
         }
-        update(
-            vectors,
-            #[inline(always)]
-            |vector, is_odd| {
-                let vector =
-                    if is_odd { reverse_bytes(simd, vector, 8 * S::LANES) } else { vector };
-                reverse_odd_bytes(simd, vector)
-            },
-        );
+        for level in 0..fours.len().next_power_of_two().ilog2() {
+            fold_fours(fours, 1 << level);
+        }
+        for (number, four) in fours.iter_mut().enumerate() {
+            *four = changed(
+                *four,
+                number,
+                count,
+                #[inline(always)]
+                |vector, is_odd| reverse_odd_bytes(simd, reverse_if_odd(simd, vector, is_odd)),
+            );
+        }
     });
 }

@@ -17,38 +17,31 @@
 
 mod by_bytes;
 mod by_words;
+mod fold;
 mod network;
+mod powers;
 pub mod subfield;
 
-use velo_cpu::{Block, Scratch, Simd, dispatch};
+use velo_cpu::{Block, Scratch, Simd, dispatch, dispatch_gfni};
 
-use crate::ring::element_blocks;
-use crate::{KSquaring, Ring, product, words};
+use crate::words::{Window, with_known};
+use crate::{Ring, product, words};
 use by_words::GROUP_WORDS;
+use fold::{MARGIN_WORDS, fold, mirror, reverse, with_margins};
+pub use powers::HalfSquaring;
 
-/// A plan for raising a half to the power 2^k.
-#[derive(Clone, Copy, Debug)]
-pub struct HalfSquaring {
-    tiles: KSquaring,
-    network: Option<usize>,
-}
-
-impl HalfSquaring {
-    /// Plans it.
-    pub const fn new(r: usize, k: usize) -> Self {
-        Self { tiles: KSquaring::of_symmetric(r, k), network: network::find(r, k) }
-    }
-}
+/// Either change of basis works on whole units.
+const UNIT_WORDS: usize = 4 * Block::WORDS;
 
 impl Ring {
-    /// The length of a half, with its padding of zeros.
+    /// The length of a half, with its padding of zeros. A half starts on a block.
     pub const fn half_words(r: usize) -> usize {
-        (r / 2 / 64 + 1).next_multiple_of(GROUP_WORDS)
+        (r / 2 / 64 + 1).next_multiple_of(UNIT_WORDS)
     }
 
     /// `conjugate(x) = element(1/x)`. The scratch holds one element.
     pub fn conjugate(self, conjugate: &mut [u64], element: &[u64], mut scratch: Scratch<'_>) {
-        dispatch!(self.backend(), |simd| {
+        dispatch_gfni!(self.backend(), |simd| {
             let reversed = scratch.take(self.words().next_multiple_of(Block::WORDS));
             reverse(simd, reversed, element);
             words::copy_shifted_down(simd, conjugate, reversed, 64 * reversed.len() - 1 - self.r());
@@ -57,105 +50,110 @@ impl Ring {
         });
     }
 
-    /// Takes the half of a symmetric element of even weight.
-    pub fn halve(self, half: &mut [u64], element: &[u64]) {
-        dispatch!(self.backend(), |simd| words::copy_shifted_down(
-            simd,
-            half,
-            element,
-            self.r() / 2 + 1
-        ));
+    /// Sets `element` to the symmetric one of even weight that has this half.
+    pub fn unfold(self, element: &mut [u64], half: &[u64], mut scratch: Scratch<'_>) {
+        let both = scratch.take(2 * half.len());
+        dispatch_gfni!(self.backend(), |simd| {
+            mirror(simd, both, half);
+            words::copy_shifted_down(simd, element, both, 64 * half.len() - 1 - self.r() / 2);
+        });
     }
 
-    /// Undoes [`Ring::halve`]. The scratch holds one half.
-    pub fn unfold(self, element: &mut [u64], half: &[u64], mut scratch: Scratch<'_>) {
+    /// Sets `norm` to the half of Y^2 a(x) a(1/x), for one product of halves.
+    ///
+    /// Let s and t be the sums of a and of xa with their conjugates. Then Ya = s/x + t, and its
+    /// product with its conjugate is (s + t)^2 + Yst.
+    pub fn scaled_norm(self, norm: &mut [u64], a: &[u64], mut scratch: Scratch<'_>) {
+        let (n, s, t) =
+            (self.r() / 2, scratch.take_zeroed(norm.len()), scratch.take_zeroed(norm.len()));
+        let mut for_a = scratch.lend();
+        let a = with_margins(a, &mut for_a);
+        dispatch_gfni!(self.backend(), |simd| {
+            for (half, centre) in [(&mut *s, n + 1), (&mut *t, n)] {
+                fold(simd, half, n, a, [centre]);
+            }
+        });
+        norm.copy_from_slice(s);
+        words::add(norm, t);
+        self.square_half(norm, scratch.lend());
+        self.mul_halves(s, t, scratch.lend());
+        self.times_y(s, scratch);
+        words::add(norm, s);
+    }
+
+    /// `half *= Y`. The coefficient before a_0 is a_0 again, and the one after the last is zero.
+    pub fn times_y(self, half: &mut [u64], mut scratch: Scratch<'_>) {
+        let copy = with_margins(half, &mut scratch);
+        copy[MARGIN_WORDS - 1] = half[0] << 63;
         dispatch!(self.backend(), |simd| {
-            let (n, reversed) = (self.r() / 2, scratch.take(half.len()));
-            reverse(simd, reversed, half);
-            words::copy_shifted_down(simd, element, reversed, 64 * half.len() - 1 - n);
-            words::or_shifted_up(simd, element, half, n + 1);
+            let before = Window::new(simd, copy, 64 * MARGIN_WORDS - 1).first(half.len());
+            let after = Window::new(simd, copy, 64 * MARGIN_WORDS + 1).first(half.len());
+            words::add_windows(simd, half, [before, after]);
+            fold::clear_from(simd, half, self.r() / 2);
         });
     }
 
     /// `product *= factor`, where both are halves.
-    pub fn mul_halves(self, product: &mut [u64], factor: &[u64], scratch: Scratch<'_>) {
-        dispatch!(self.backend(), |simd| self.mul_halves_on(simd, product, factor, scratch));
+    pub fn mul_halves(self, product: &mut [u64], factor: &[u64], mut scratch: Scratch<'_>) {
+        let (n, backend) = (self.r() / 2, self.backend());
+        let (length, a, b) =
+            (n.div_ceil(64), scratch.take(factor.len()), scratch.take(factor.len()));
+        dispatch_gfni!(backend, |simd| {
+            to_polynomial_basis(simd, a, product, length);
+            to_polynomial_basis(simd, b, factor, length);
+        });
+        let wide = scratch.take(Self::wide_words(self.r()));
+        let terms = [[&a[..length], &b[..length]]];
+        product::multiply(backend, &mut wide[MARGIN_WORDS..], terms, scratch);
+        dispatch_gfni!(backend, |simd| {
+            from_polynomial_basis(simd, &mut wide[MARGIN_WORDS..], 2 * length);
+            reduce(simd, product, wide, self.r());
+        });
     }
 
-    /// Raises a half to the power 2^k, by a plan for this r.
-    pub fn k_square_half(self, half: &mut [u64], plan: &HalfSquaring, mut scratch: Scratch<'_>) {
-        if let Some(number) = plan.network
-            && dispatch!(self.backend(), |simd| network::apply(simd, number, half, scratch.lend()))
-        {
-            return;
-        }
-        let element = scratch.take(self.words());
-        self.unfold(element, half, scratch.lend());
-        self.k_square(element, &plan.tiles, scratch);
-        self.halve(half, element);
+    /// The length of a product in the polynomial basis, with its margins.
+    const fn wide_words(r: usize) -> usize {
+        MARGIN_WORDS
+            + product::room((r / 2).div_ceil(64)).next_multiple_of(UNIT_WORDS)
+            + 2 * MARGIN_WORDS
     }
 
-    /// The scratch of any operation on halves.
+    /// The scratch of any operation on halves but [`Ring::scaled_norm`], which needs two halves more.
     pub const fn half_blocks(r: usize) -> usize {
-        let half = Block::count(Self::half_words(r));
-        let product = product::blocks((r / 2).div_ceil(64), 1);
-        let product = 3 * half + if product > half { product } else { half };
-        let power = element_blocks(r) + Self::k_square_blocks(r);
+        let product = Block::count(2 * Self::half_words(r) + Self::wide_words(r))
+            + product::blocks((r / 2).div_ceil(64), 1);
+        let power = HalfSquaring::blocks(r);
         if product > power { product } else { power }
-    }
-
-    #[inline(always)]
-    fn mul_halves_on<S: Simd>(
-        self,
-        simd: S,
-        product: &mut [u64],
-        factor: &[u64],
-        mut scratch: Scratch<'_>,
-    ) {
-        let n = self.r() / 2;
-        let length = n.div_ceil(64);
-        let (other, wide) = (scratch.take(factor.len()), scratch.take(2 * factor.len()));
-        other.copy_from_slice(factor);
-        for half in [&mut *product, &mut *other] {
-            if const { S::LANES > 1 } {
-                by_bytes::to_polynomial_basis(simd, &mut half[..length.next_multiple_of(S::LANES)]);
-            } else {
-                by_words::to_polynomial_basis(simd, half);
-            }
-        }
-        wide[2 * length..].fill(0);
-        let terms = [[&product[..length], &other[..length]]];
-        product::multiply(simd, &mut wide[..2 * length], terms, scratch.lend());
-        if const { S::LANES > 1 } {
-            by_bytes::from_polynomial_basis(
-                simd,
-                &mut wide[..(2 * length).next_multiple_of(S::LANES)],
-            );
-        } else {
-            by_words::from_polynomial_basis(simd, wide);
-        }
-
-        // The two square roots make one Y, and Y B_i is x^i (1 + x) plus its conjugate. So with w_i
-        // the coefficient of B_i and f_i = w_(n+i) + w_(n-i), the result has a_i = f_i + f_(i+1).
-        let (reversed, f) = (other, scratch.take(factor.len()));
-        reverse(simd, reversed, &wide[..factor.len()]);
-        words::copy_shifted_down(simd, f, reversed, 64 * reversed.len() - 1 - n);
-        words::add_shifted_down(simd, f, wide, n);
-        product.copy_from_slice(f);
-        words::add_shifted_down(simd, product, f, 1);
-        product[n / 64] &= (1 << (n % 64)) - 1;
     }
 }
 
-/// Sets `reversed`, which is whole blocks, to the bits of `words` and of zeros after them, backwards.
+/// The two square roots make one Y, and Y B_i is x^i (1 + x) plus its conjugate. So with w_i the
+/// coefficient of B_i, a_i = w_(n+i) + w_(n-1-i) + w_(n+1+i) + w_(n-i).
 #[inline(always)]
-fn reverse<S: Simd>(simd: S, reversed: &mut [u64], words: &[u64]) {
-    for (i, vector) in simd.vectors(reversed).iter_mut().rev().enumerate() {
-        let forwards = simd.load_padded(words, i * S::LANES);
-        *vector = if const { S::LANES > 1 } {
-            by_bytes::reverse_bits(simd, forwards)
-        } else {
-            simd.splat(velo_cpu::Vector::to_words(forwards)[0].reverse_bits())
-        };
+fn reduce<S: Simd>(simd: S, half: &mut [u64], wide: &[u64], r: usize) {
+    with_known!(S, r in subfield::R => {
+        fold(simd, half, r / 2, &wide[..Ring::wide_words(r)], [r / 2, r / 2 + 1])
+    });
+}
+
+#[inline(always)]
+fn to_polynomial_basis<S: Simd>(simd: S, polynomial: &mut [u64], half: &[u64], length: usize) {
+    if const { S::LANES > 1 } {
+        by_bytes::to_polynomial_basis(simd, polynomial, half, length);
+    } else {
+        polynomial.copy_from_slice(half);
+        by_words::to_polynomial_basis(
+            simd,
+            &mut polynomial[..length.next_multiple_of(GROUP_WORDS)],
+        );
+    }
+}
+
+#[inline(always)]
+fn from_polynomial_basis<S: Simd>(simd: S, words: &mut [u64], length: usize) {
+    if const { S::LANES > 1 } {
+        by_bytes::from_polynomial_basis(simd, words, length);
+    } else {
+        by_words::from_polynomial_basis(simd, &mut words[..length.next_multiple_of(GROUP_WORDS)]);
     }
 }

@@ -3,7 +3,9 @@
 //! With wide vectors this is several times as fast as tiles, for 125 KiB of tables. Those of the
 //! higher levels would not fit in a cache, and other architectures do not have the tables at all.
 
-use velo_cpu::{Scratch, Simd, Vector, unrolled};
+use velo_cpu::{Backend, Simd, dispatch_gfni, unrolled};
+
+use super::by_bytes::exchange_bits;
 
 include!("network_shape.rs");
 
@@ -31,16 +33,17 @@ pub const fn find(r: usize, k: usize) -> Option<usize> {
 }
 
 /// Permutes a half and returns true, unless this back end is too narrow to gain by it.
+pub fn apply(backend: Backend, number: usize, half: &mut [u64]) -> bool {
+    dispatch_gfni!(backend, |simd| apply_on(simd, number, half))
+}
+
 #[inline(always)]
-pub fn apply<S: Simd>(simd: S, number: usize, half: &mut [u64], mut scratch: Scratch<'_>) -> bool {
+fn apply_on<S: Simd>(simd: S, number: usize, half: &mut [u64]) -> bool {
     if const { !IS_BUILT || S::LANES < 4 } {
         return false;
     }
     let layers: &[Layer; LAYERS] = &TABLES.0.as_chunks().0.as_chunks().0[number];
-    let words = scratch.take(WORDS);
-    words[..half.len()].copy_from_slice(half);
-    words[half.len()..].fill(0);
-    let vectors = simd.vectors(words);
+    let vectors = simd.vectors(&mut half[..WORDS]);
     unrolled!(LAYER in 0 1 2 3 4, across_vectors::<S, LAYER>(simd, vectors, layers));
     // Four vectors at a time hide the length of each one's chain.
     for (i, four) in vectors.as_chunks_mut::<4>().0.iter_mut().enumerate() {
@@ -51,7 +54,6 @@ pub fn apply<S: Simd>(simd: S, number: usize, half: &mut [u64], mut scratch: Scr
         *four = kept;
     }
     unrolled!(LAYER in 20 21 22 23 24, across_vectors::<S, LAYER>(simd, vectors, layers));
-    half.copy_from_slice(&words[..half.len()]);
     true
 }
 
@@ -86,15 +88,10 @@ fn within_vector<S: Simd, const LAYER: usize>(
     index: usize,
     layers: &[Layer; LAYERS],
 ) -> S::Vector {
-    let distance = 1 << level(LAYER);
     let switches = simd.load_bytes(&layers[LAYER][8 * S::LANES * index..]);
-    if distance >= 64 * S::LANES {
-        vector
-    } else if distance >= 64 {
-        let partners = (simd.lane_numbers() ^ simd.splat(distance as u64 / 64)).permutation();
-        vector ^ (vector ^ vector.permute(partners)) & switches
-    } else {
-        let moved = (vector ^ vector.shift_right(distance as u32)) & switches;
-        vector ^ moved ^ moved.shift_left(distance as u32)
-    }
+    let mut partners = vector;
+    unrolled!(LEVEL in 0 1 2 3 4 5 6 7 8, if const { LEVEL == level(LAYER) && 1 << LEVEL < 64 * S::LANES } {
+        partners = exchange_bits::<S, LEVEL>(simd, vector);
+    });
+    vector ^ (vector ^ partners) & switches
 }

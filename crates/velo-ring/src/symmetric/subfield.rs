@@ -4,12 +4,12 @@
 //! each class, so the sums eta_c of the classes are a basis of it (Gauss periods). So are the powers
 //! of eta_0, and on those an inverse is a binary extended GCD of 101 bits.
 
-use velo_cpu::ct::Mask;
+use velo_cpu::ct::{self, LowBit};
 use velo_cpu::{Simd, Vector, dispatch, unrolled};
 
 use crate::Ring;
 
-pub const R: usize = 12323;
+pub const R: usize = crate::words::LEVEL_1;
 pub const DEGREE: usize = 101;
 
 /// The class of each nonzero position.
@@ -113,31 +113,56 @@ const fn sum_of_rows_vartime(rows: &[u128], mut chosen: u128) -> u128 {
     sum
 }
 
-fn keep(mask: Mask, value: u128) -> u128 {
-    value & (u128::from(mask.word()) << 64 | u128::from(mask.word()))
+/// A polynomial as its even bits and its odd ones, so that a shift by one bit takes one instruction.
+#[derive(Clone, Copy)]
+struct Split(u64, u64);
+
+impl Split {
+    /// The first `length` bits of `bits`, backwards.
+    const fn reversed(bits: u128, length: usize) -> Self {
+        let (mut words, mut i) = ([0; 2], 0);
+        while i < length {
+            words[i % 2] |= ((bits >> (length - 1 - i) & 1) as u64) << (i / 2);
+            i += 1;
+        }
+        Self(words[0], words[1])
+    }
+
+    #[inline(always)]
+    fn add_if(&mut self, mask: u64, term: Self) {
+        *self = Self(self.0 ^ mask & term.0, self.1 ^ mask & term.1);
+    }
 }
 
-fn is_odd(value: u128) -> Mask {
-    Mask::bit(value as u64, 0)
-}
+/// For each class, a place of the half that is in it, and its polynomial, reversed.
+const ROWS: [(u16, Split); DEGREE] = {
+    let (mut rows, mut class) = ([(0, Split(0, 0)); DEGREE], 0);
+    while class < DEGREE {
+        let position = REPRESENTATIVES[class] as usize;
+        let place = if position > R / 2 { position - R / 2 - 1 } else { R / 2 - position };
+        rows[class] = (place as u16, Split::reversed(POLYNOMIALS[class], DEGREE));
+        class += 1;
+    }
+    rows
+};
 
 /// Inverts the half of a nonzero element of the subfield, in place.
 pub fn invert(ring: Ring, half: &mut [u64]) {
-    let mut polynomial = 0;
-    for (&position, &row) in REPRESENTATIVES.iter().zip(&POLYNOMIALS) {
-        let place = usize::from(position).max(R - usize::from(position)) - R / 2 - 1;
-        polynomial ^= keep(Mask::bit(half[place / 64], place as u32 % 64), row);
+    let (mut polynomial, low_bit) = (Split(0, 0), LowBit::new());
+    for &(place, row) in &ROWS {
+        polynomial.add_if(low_bit.mask(half[usize::from(place / 64)] >> (place % 64)), row);
     }
-    let (mut inverse, mut classes) = (invert_polynomial(polynomial), 0);
-    for &power in &POWERS[..DEGREE] {
-        classes ^= keep(is_odd(inverse), power);
-        inverse >>= 1;
+    let (mut inverse, mut classes) = (invert_polynomial(polynomial), Split(0, 0));
+    for &power in POWERS[..DEGREE].iter().rev() {
+        classes.add_if(low_bit.mask(inverse.0), Split(power as u64, (power >> 64) as u64));
+        inverse = Split(inverse.1, inverse.0 >> 1);
     }
 
     let mut coefficients = [0; DEGREE.next_multiple_of(DIGIT)];
-    for coefficient in &mut coefficients[..DEGREE] {
-        (*coefficient, classes) = (is_odd(classes).word(), classes >> 1);
+    for (class, coefficient) in (0..).zip(&mut coefficients[..DEGREE]) {
+        *coefficient = low_bit.mask(if class < 64 { classes.0 } else { classes.1 } >> (class % 64));
     }
+    ct::still_secret(&mut coefficients);
     dispatch!(ring.backend(), |simd| spread(simd, half, &coefficients));
 }
 
@@ -172,20 +197,21 @@ fn spread<S: Simd>(
     }
 }
 
-/// The division steps of Bernstein and Yang. Throughout, f = f_over * polynomial and
-/// g = g_over * polynomial modulo [`MODULUS`], and f ends as 1.
-fn invert_polynomial(polynomial: u128) -> u128 {
-    let (mut f, mut g, mut f_over, mut g_over, mut delta) = (MODULUS, polynomial, 0, 1, 1_u64);
-    for _ in 0..2 * DEGREE {
-        let odd = is_odd(g);
-        let swap = odd & Mask::bit(delta.wrapping_neg(), 63);
-        delta = swap.select(delta.wrapping_neg(), delta).wrapping_add(1);
-        g ^= keep(odd, f);
-        g_over ^= keep(odd, f_over);
-        f ^= keep(swap, g);
-        f_over ^= keep(swap, g_over);
-        g >>= 1;
-        g_over = (g_over ^ keep(is_odd(g_over), MODULUS)) >> 1;
+/// The division steps of Bernstein and Yang, on reversed polynomials as in their section 6.
+fn invert_polynomial(polynomial: Split) -> Split {
+    let (mut f, mut g) = (const { Split::reversed(MODULUS, DEGREE + 1) }, polynomial);
+    let (mut v, mut r, mut minus_delta) = (Split(0, 0), Split(1, 0), u64::MAX);
+    let low_bit = LowBit::new();
+    for _ in 0..2 * DEGREE - 1 {
+        v = Split(v.1 << 1, v.0);
+        let odd = low_bit.mask(g.0);
+        let swap = odd & low_bit.mask(minus_delta >> 32);
+        minus_delta = (minus_delta ^ swap).wrapping_add(!swap);
+        g.add_if(odd, f);
+        r.add_if(odd, v);
+        f.add_if(swap, g);
+        v.add_if(swap, r);
+        g = Split(g.1, g.0 >> 1);
     }
-    f_over
+    v
 }

@@ -1,5 +1,5 @@
 //! `timing [SAMPLES [BACKEND]]`: a dudect-style test (Reparaz, Balasch and Verbauwhede) of Level-1
-//! decapsulation. Run it on an idle machine.
+//! key generation and decapsulation. Run it on an idle machine.
 //!
 //! Inputs of two classes are timed in random order. Welch's t compares the classes, on all samples
 //! and on those below several percentiles. A |t| above 4.5 is evidence of a leak.
@@ -15,7 +15,7 @@ const LEAK_THRESHOLD: f64 = 4.5;
 /// The inputs of each class. The fixed class has as many copies, so both use the cache alike.
 const POOL: usize = 256;
 
-/// A long secret key and a ciphertext.
+/// A long secret key and a ciphertext, or a seed and nothing.
 type Input = (Vec<u8>, Vec<u8>);
 
 /// SplitMix64, which is enough to pick inputs.
@@ -55,9 +55,10 @@ fn main() -> ExitCode {
 
     let mut generator = Generator(1);
     let fixed_seed = generator.seed();
-    let (mut keys, mut ciphertexts) = (Vec::new(), Vec::new());
+    let (mut seeds, mut keys, mut ciphertexts) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..POOL {
         let random_seed = generator.seed();
+        seeds.push([fixed_seed, random_seed].map(|seed| (seed.to_vec(), Vec::new())));
         keys.push([generator.valid_input(&fixed_seed), generator.valid_input(&random_seed)]);
         let [valid, mut invalid] = [(); 2].map(|()| generator.valid_input(&fixed_seed));
         invalid.1[..200].fill_with(|| generator.next() as u8);
@@ -69,6 +70,7 @@ fn main() -> ExitCode {
     );
     let mut as_expected = true;
     for (name, pool, planted) in [
+        ("fixed against random seed", &seeds, false),
         ("fixed against random key", &keys, false),
         ("valid against invalid ciphertext", &ciphertexts, false),
         ("control: a planted early-exit comparison, a tenth of the samples", &keys, true),
@@ -86,7 +88,7 @@ fn main() -> ExitCode {
     if as_expected { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-/// The nanoseconds to parse and decapsulate, and the class, of each sample.
+/// The nanoseconds to parse and decapsulate, and the class, of each sample. Parsing a seed generates its key.
 fn measure(
     pool: &[[Input; 2]],
     samples: usize,
@@ -102,7 +104,9 @@ fn measure(
         ciphertext.copy_from_slice(&pair[class].1);
         let start = Instant::now();
         let parsed = SecretKey::<BikeL1>::from_bytes(black_box(&key)).unwrap();
-        black_box(parsed.decapsulate(&Ciphertext::from_bytes(black_box(&ciphertext)).unwrap()));
+        if !ciphertext.is_empty() {
+            black_box(parsed.decapsulate(&Ciphertext::from_bytes(black_box(&ciphertext)).unwrap()));
+        }
         if planted {
             black_box(key.iter().zip(&pool[0][0].0).all(|(a, b)| black_box(a == b)));
         }

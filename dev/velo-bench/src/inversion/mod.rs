@@ -4,6 +4,9 @@
 #[cfg(feature = "ntl-openssl")]
 #[allow(unsafe_code)]
 mod peers;
+mod plot;
+
+use std::path::Path;
 
 use velo_ring::CyclicRing;
 
@@ -15,8 +18,9 @@ const BLOCK_SIZES: [usize; 17] = [
     24733, 24821, 25453, 25603,
 ];
 
-pub fn beside_peers(rounds: usize) {
+pub fn beside_peers(rounds: usize, plot_file: Option<&Path>) {
     print_header(&["r", "Velo (µs)", "NTL (µs)", "Speed-up", "OpenSSL (µs)", "Speed-up"]);
+    let mut times = Vec::new();
     for r in BLOCK_SIZES {
         // That of half a key, at Level 1 or 3.
         let weight = if r < 20_000 { 71 } else { 103 };
@@ -36,9 +40,20 @@ pub fn beside_peers(rounds: usize) {
                 ntl / velo,
                 openssl / velo
             );
+            times.push(vec![velo, ntl, openssl]);
         }
         #[cfg(not(feature = "ntl-openssl"))]
-        println!("| {r} | {:.1} | - | - | - | - |", race(rounds, [contestant(velo)])[0]);
+        {
+            let [velo] = race(rounds, [contestant(velo)]);
+            println!("| {r} | {velo:.1} | - | - | - | - |");
+            times.push(vec![velo]);
+        }
+    }
+    if let Some(file) = plot_file
+        && let Err(error) = plot::draw(file, &times)
+    {
+        eprintln!("cannot write {}: {error}", file.display());
+        std::process::exit(1);
     }
     println!(
         "\n{}",

@@ -25,6 +25,7 @@ pub fn all() {
     let product = ring.mul(&a, &b).unwrap();
     assert!(ring.element_from_bytes(&product.to_bytes()).unwrap() == product);
     assert!(ring.k_square(&a, 1).unwrap() == ring.mul(&a, &a).unwrap());
+    std::hint::black_box(ring.k_square(&a, 500).unwrap());
     assert!(SparseProduct::new(&ring, WEIGHT, 64).unwrap().mul(&a, &b).unwrap() == product);
 
     let inverse = ring.invert(&a).unwrap();
