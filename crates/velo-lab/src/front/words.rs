@@ -110,10 +110,18 @@ fn instance_of(object: &Value, point: &Point) -> std::result::Result<Instance, S
             }),
         };
     let instance = instance.map_err(|error| format!("{error}; {EXPECTED}"))?;
-    // Under another r the same positions would silently be another word.
-    let own_r = object["point"].get("r").or(object.get("r")).and_then(Value::as_u64);
-    if let Some(r) = own_r.filter(|&r| r != u64::from(point.r())) {
-        return Err(format!("the word has r = {r}, not {}; pass --r {r}", point.r()));
+    // Under another r the same positions would be another word, and some thresholds depend on t.
+    let own_r = object["point"].get("r").or(object.get("r"));
+    for (name, own, ours) in [("r", own_r, point.r()), ("t", object["point"].get("t"), point.t())] {
+        match own.map(Value::as_u64) {
+            Some(None) => return Err(format!("the word's {name} is not a whole number")),
+            Some(Some(own)) if own != u64::from(ours) => {
+                return Err(format!(
+                    "the word has {name} = {own}, not {ours}; pass --{name} {own}"
+                ));
+            }
+            _ => {}
+        }
     }
     let advice = "--level, --r and --d give the code";
     instance.check(point.code()).map_err(|error| format!("{error}; {advice}"))?;

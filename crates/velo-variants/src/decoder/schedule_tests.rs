@@ -48,7 +48,7 @@ fn random_schedules_agree_pass_by_pass() {
     let mut words = shake_words(&[7; 32]);
     let mut within =
         |low: i32, high: i32| low + (words.next().unwrap() % (high - low + 1) as u32) as i32;
-    // The largest two take the chain on AVX-512, and the others the barrel.
+    // The largest three take the chain on AVX-512, and the others the barrel.
     let codes = [
         (67, 1, 2),
         (131, 5, 3),
@@ -57,6 +57,7 @@ fn random_schedules_agree_pass_by_pass() {
         (2053, 129, 9),
         (4621, 45, 60),
         (5147, 71, 50),
+        (5147, 255, 2),
     ];
     for trial in 0..42 {
         let (r, d, t) = codes[trial % codes.len()];
@@ -76,6 +77,13 @@ fn random_schedules_agree_pass_by_pass() {
         });
         all_agree(DecoderSchedule::new(r, d as u8, &passes), t, trial as u64);
     }
+}
+
+/// At this size the lab's offsets need 32 bits.
+#[test]
+fn a_schedule_agrees_at_level_5() {
+    let text = "velo-schedule 1; r 40973; d 137; passes 2; pass 700 0 0 0 0; pass 640 0 0 -4 6";
+    all_agree(text.parse().unwrap(), 264, 0);
 }
 
 /// The first pass decodes, and the second would put every position into the estimate.
