@@ -89,8 +89,8 @@ impl Counters {
         let r = self.code.r;
         let (low, high) = positions.split_at(positions.partition_point(|&position| position < r));
         let mut marked = Vec::with_capacity(positions.len());
-        if let Some(overlaps) = self.overlaps.as_mut().filter(|it| it.pays_for(positions.len())) {
-            overlaps.count(syndrome, [low, high], &mut marked);
+        if let Some(overlaps) = self.overlaps.as_ref().filter(|it| it.pays_for(positions.len())) {
+            overlaps.count(self.scanner.shifts(syndrome, r), [low, high], &mut marked);
             return Marked(marked);
         }
         for (positions, taps, first) in [(low, &self.taps[0], 0), (high, &self.taps[1], r)] {

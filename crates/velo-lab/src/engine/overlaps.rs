@@ -4,7 +4,6 @@
 use velo_cpu::{Backend, Simd, Vector, dispatch_gfni};
 
 use super::bytes::{Bytes, LINE, padded_bytes, width};
-use super::cyclic::Cyclic;
 use crate::code::Code;
 
 /// Positions that share the loads of the key. Their counters are summed in the 16-bit fields of a word.
@@ -15,8 +14,6 @@ pub(super) struct Overlaps {
     code: Code,
     /// Both halves of the key, one after the other.
     halves: Bytes,
-    /// The syndrome, shifted by 0 to 7 bits.
-    shifts: Bytes,
 }
 
 impl Overlaps {
@@ -27,12 +24,7 @@ impl Overlaps {
         }
         let bytes = padded_bytes(code.r);
         let pays = dispatch_gfni!(backend, |simd| has_gfni(simd)) && bytes / LINE < code.d as usize;
-        pays.then(|| Self {
-            backend,
-            code,
-            halves: Bytes::new(2 * bytes),
-            shifts: Bytes::new(16 * bytes),
-        })
+        pays.then(|| Self { backend, code, halves: Bytes::new(2 * bytes) })
     }
 
     pub fn set_key(&mut self, key: &[Vec<u32>; 2]) {
@@ -48,16 +40,22 @@ impl Overlaps {
         positions * (self.code.d as usize - rows) > 16 * rows
     }
 
-    /// Adds the positions of each block to `marked`, with their counters.
-    pub fn count(&mut self, syndrome: &Cyclic, blocks: [&[u32]; 2], marked: &mut Vec<(u32, u32)>) {
-        dispatch_gfni!(self.backend, |simd| self.count_on(simd, syndrome, blocks, marked));
+    /// Adds the positions of each block to `marked`, with their counters. It reads the syndrome
+    /// shifted by 0 to 7 bits, in copies that are `stride` bytes apart.
+    pub fn count(
+        &self,
+        (shifts, stride): (&[u8], usize),
+        blocks: [&[u32]; 2],
+        marked: &mut Vec<(u32, u32)>,
+    ) {
+        dispatch_gfni!(self.backend, |simd| self.count_on(simd, (shifts, stride), blocks, marked));
     }
 
     #[inline(always)]
     fn count_on<S: Simd>(
-        &mut self,
+        &self,
         simd: S,
-        syndrome: &Cyclic,
+        (shifts, stride): (&[u8], usize),
         blocks: [&[u32]; 2],
         marked: &mut Vec<(u32, u32)>,
     ) {
@@ -65,14 +63,13 @@ impl Overlaps {
             unreachable!("`new` refuses this back end");
         }
         let (r, bytes) = (self.code.r, padded_bytes(self.code.r));
-        syndrome.write_shifts(simd, &mut self.shifts, 2 * bytes, 2 * bytes);
         for (block, positions) in blocks.into_iter().enumerate() {
             let half = &self.halves[block * bytes..][..bytes];
             for batch in positions.chunks(BATCH) {
                 let mut rotations = [half; BATCH];
                 for (i, rotation) in rotations.iter_mut().enumerate() {
                     let index = (batch[i.min(batch.len() - 1)] - block as u32 * r) as usize;
-                    *rotation = &self.shifts[index % 8 * 2 * bytes + index / 8..][..bytes];
+                    *rotation = &shifts[index % 8 * stride + index / 8..][..bytes];
                 }
                 let (mut sums, mut at) = ([simd.splat(0); BATCH], 0);
                 while at + width::<S>() <= bytes {

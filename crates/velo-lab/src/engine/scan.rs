@@ -65,16 +65,22 @@ impl Scanner {
         }
     }
 
-    /// The positions among the first `span` of each block whose counters over `source` are at least
-    /// `threshold`, in order, each with its counter. The threshold is at most d.
-    pub fn scan(&mut self, source: &Cyclic, span: u32, threshold: u32) -> Vec<(u32, u32)> {
-        let Code { r, d, .. } = self.code;
+    /// The eight shifted copies of `source`, as far as the first `span` positions read, and their distance.
+    pub fn shifts(&mut self, source: &Cyclic, span: u32) -> (&[u8], usize) {
         dispatch!(self.backend, |simd| source.write_shifts(
             simd,
             &mut self.table,
             self.stride,
-            padded_bytes(r + span)
+            padded_bytes(self.code.r + span)
         ));
+        (&self.table, self.stride)
+    }
+
+    /// The positions among the first `span` of each block whose counters over `source` are at least
+    /// `threshold`, in order, each with its counter. The threshold is at most d.
+    pub fn scan(&mut self, source: &Cyclic, span: u32, threshold: u32) -> Vec<(u32, u32)> {
+        let Code { r, d, .. } = self.code;
+        self.shifts(source, span);
 
         // The planes must count up to the threshold, and from there up to d.
         let range = threshold.max(d - threshold + 1);
