@@ -31,7 +31,7 @@ const FORMAT: &str = "velo-dfr-certificate";
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 1 << 20;
 const MAX_REPLICAS: usize = 64;
-/// The trials and moves of all replicas together. So many take about a day on one core.
+/// The trials and moves of all replicas together. At BIKE's sizes, so many take about a day on one core.
 const MAX_STEPS: f64 = 4e9;
 const REPLICAS: usize = 32;
 /// A bound gains little from precise replicas, so they share this part of a round's work.

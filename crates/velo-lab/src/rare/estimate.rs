@@ -126,6 +126,12 @@ impl RareRecord {
         (estimate.dfr, estimate.ci, estimate.converged) = (total.dfr, total.ci, total.converged);
         estimate.reasons = reasons;
         estimate.lower_limit = whole.lower_limit(confidence);
+        if round.allowance.is_some() && done < planned {
+            // Which replicas finished in time depends on what they found, so the others count as zero.
+            let all = whole.0.iter().copied().chain(std::iter::repeat_n(0.0, planned - done));
+            estimate.lower_limit = Sample(all.collect()).lower_limit(confidence);
+            estimate.ci.0 = estimate.ci.0.min(estimate.lower_limit);
+        }
         estimate.spread = whole.spread();
         estimate.replicas = whole.0;
         let main = &rungs[plan.span(Ladder::Main)];
@@ -167,7 +173,10 @@ impl RareRecord {
             if share >= 4.0 * MINOR && whole.doubts().is_empty() {
                 faults.extend(sample.doubts());
             }
-            if share >= MINOR {
+            // A stall lowers the band's own estimate, so the rung above it must be minor too.
+            let stalled = span.clone().find(|&last| !stalls(&rungs[span.start..=last]).is_empty());
+            let above = stalled.map_or(0.0, |index| rungs[index.saturating_sub(1)].dfr);
+            if share >= MINOR || above >= MINOR * whole.mean() {
                 faults.extend(stalls(&rungs[span]));
             }
             faults.into_iter().map(move |fault| format!("{}, {fault}", self.name(band)))

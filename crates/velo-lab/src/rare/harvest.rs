@@ -8,6 +8,8 @@ use crate::random::Stream;
 /// The particles that a chain keeps, so that several heirs need not start from the same one.
 const HEIRS: usize = 3;
 
+const SAFE_FLOATS: std::ops::Range<f64> = 1e-290..1e290;
+
 /// What one replica saw at one rung.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Measure {
@@ -59,7 +61,10 @@ pub(super) fn gather(
 ) -> Vec<Particle> {
     let sum = |term: fn(&Harvest) -> f64| harvests.iter().map(term).sum::<f64>();
     let total = sum(|harvest| harvest.weight);
-    if total == 0.0 {
+    // Near the ends of a float's range, rounding could raise a rate. To die out only lowers it.
+    if !SAFE_FLOATS.contains(&total)
+        || !SAFE_FLOATS.contains(&(scale * total / measure.tries as f64))
+    {
         return Vec::new();
     }
     let heirs = resample(harvests, total, stream);
@@ -82,4 +87,28 @@ fn resample(harvests: &[Harvest], total: f64, stream: &mut Stream) -> Vec<Partic
         heirs.extend(harvest.heirs.iter().cycle().take(due - heirs.len()).cloned());
     }
     heirs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::code::Code;
+    use crate::random::Purpose;
+
+    /// Otherwise a forged certificate could hold its rate at the least float while its weights fall.
+    #[test]
+    fn a_rate_that_would_be_rounded_up_dies_out() {
+        let stream = &mut Stream::new(0, Code { r: 11, d: 3, t: 2 }, Purpose::Splitting, 0);
+        let mut rate_after = |scale: f64, weight: f64| {
+            let (mut harvest, mut measure) =
+                (Harvest::default(), Measure { tries: 1, ..Measure::default() });
+            harvest.add(&Particle::default(), weight, 1.0, stream);
+            (gather(&[harvest], scale, &mut measure, stream).len(), measure.rate)
+        };
+        assert_eq!(rate_after(0.5, 0.75), (1, 0.375));
+        let least = f64::from_bits(1);
+        for (scale, weight) in [(least, 0.75), (1e280, least), (1e280, 1e280)] {
+            assert_eq!(rate_after(scale, weight), (0, 0.0));
+        }
+    }
 }

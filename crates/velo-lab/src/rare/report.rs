@@ -103,7 +103,7 @@ pub struct RungReport {
     pub syndrome_weights: Option<(u32, u32)>,
     /// On the same, each member of the rung counts 2^(tilt × statistic) times.
     pub tilt: Option<f64>,
-    /// The failure rate at this rung.
+    /// The rate of this rung's event. Under a `tilt` each instance counts with its weight, so it is no probability.
     pub dfr: f64,
     /// The standard deviation of the replicas' log2 here.
     pub spread: Option<f64>,
