@@ -109,7 +109,9 @@ try_key_files() (
     VELO_PHRASE=secret velo convert --force alice.key locked.key --new-passphrase-env VELO_PHRASE 2>/dev/null
     openssl pkcs8 -in locked.key -passin pass:secret | cmp - alice.key
     # The last byte of a public key holds its padding.
-    { openssl pkey -pubin -in alice.pub -outform DER | head -c -1; printf '\xff'; } >padded.der
+    openssl pkey -pubin -in alice.pub -outform DER >whole.der
+    openssl pkey -pubin -inform DER -in whole.der | cmp - alice.pub
+    { head -c -1 whole.der; printf '\xff'; } >padded.der
     refused "Could not" openssl pkey -pubin -inform DER -in padded.der
     # Other algorithms' files pass through the provider's decoders too.
     openssl pkey -in key.pem | cmp - key.pem

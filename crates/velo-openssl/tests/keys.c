@@ -3,6 +3,7 @@
 // With arguments, it prints the secret of a ciphertext instead: keys KEY.pem CIPHERTEXT.
 
 #include <openssl/core_names.h>
+#include <openssl/encoder.h>
 #include <openssl/pem.h>
 
 #include "common.h"
@@ -84,6 +85,17 @@ static void test_private_half(EVP_PKEY *key, EVP_PKEY *other, const struct bytes
     CHECK(EVP_PKEY_get_raw_private_key(key, raw.data, &raw.length));
     CHECK(get(key, OSSL_PKEY_PARAM_PRIV_KEY, &asked) && equal(&asked, &raw));
     check_copy(EVP_PKEY_new_raw_private_key_ex(library, subject, NULL, raw.data, raw.length), key, ciphertext, sent);
+
+    // A key that is to be encrypted is never written in the clear, even if the cipher's name has no size.
+    for (int encrypts = 0; encrypts < 2; encrypts++) {
+        OSSL_PARAM cipher[] = {OSSL_PARAM_utf8_string("cipher", encrypts ? "AES-256-CBC" : NULL, 0), OSSL_PARAM_END};
+        OSSL_ENCODER_CTX *encoder = OSSL_ENCODER_CTX_new_for_pkey(key, EVP_PKEY_KEYPAIR, "DER", "PrivateKeyInfo", NULL);
+        BIO *file = BIO_new(BIO_s_mem());
+        CHECK(OSSL_ENCODER_CTX_set_params(encoder, cipher) && (OSSL_ENCODER_to_bio(encoder, file) > 0) == !encrypts);
+        CHECK(!encrypts || provider_reported("not supported"));
+        BIO_free(file);
+        OSSL_ENCODER_CTX_free(encoder);
+    }
 
     OSSL_PARAM *params = NULL;
     CHECK(EVP_PKEY_todata(key, EVP_PKEY_KEYPAIR, &params));

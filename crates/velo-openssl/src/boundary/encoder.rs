@@ -44,9 +44,8 @@ extern "C" fn settable_params(_: &Provider) -> *const Param<'static> {
 /// An encoder that ignored the cipher would write in the clear a key that was to be encrypted.
 extern "C" fn set_params(context: &mut Context, given: Given) -> c_int {
     context.provider.status(|| {
-        if let Some(cipher) = given.text(c"cipher")? {
-            context.wants_encryption = !cipher.is_empty();
-        }
+        // Callers may leave the size of the name at 0, so it is not read.
+        context.wants_encryption = given.is_set(c"cipher").unwrap_or(context.wants_encryption);
         Ok(())
     })
 }

@@ -112,6 +112,11 @@ impl Given {
         unsafe { OSSL_PARAM_locate_const(self.0, name.as_ptr()).as_ref() }
     }
 
+    /// Whether the parameter has a value that is not null, or `None` if it is not given.
+    pub fn is_set(&self, name: &CStr) -> Option<bool> {
+        self.find(name).map(|param| !param.data.is_null())
+    }
+
     pub fn bytes(&self, name: &CStr) -> Result<Option<&[u8]>> {
         let Some(param) = self.find(name) else { return Ok(None) };
         let (mut start, mut length) = (ptr::null(), 0);
