@@ -198,11 +198,14 @@ try_nginx
 
 if is_full; then
     command -v micromamba >/dev/null || fail "the newer versions of OpenSSL need micromamba"
+    cp -r "$OPENSSL_MODULES" for-openssl-3
     for version in 3.6 4.0; do
         prefix=$TOOLS/openssl-$version
         [ -x "$prefix/bin/openssl" ] || exclusively micromamba create -q -y -p "$prefix" -c conda-forge "openssl=$version"
         PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig try_openssl 400
     done
+    refused "this module is for OpenSSL 3" \
+        "$prefix/bin/openssl" list -providers -provider-path for-openssl-3 -provider velo
     PKG_CONFIG_PATH=$TOOLS/openssl-3.6/lib/pkgconfig expect "| bikel5 |" \
         make -s -C "$crate" bench ROUNDS=1 CARGOFLAGS='-q -p velo-cli --lib'
     cd "$ROOT"

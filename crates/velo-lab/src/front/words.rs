@@ -40,7 +40,8 @@ pub fn read_failures(path: &Path, point: &Point) -> Result<Vec<Instance>> {
     let text = read_text(path)?;
     let failures = || {
         if !Results::is_claimed_by(&text) {
-            return Ok(parse_words(&text, point)?.into_iter().map(|word| word.instance).collect());
+            // A tuner learns from the failures of heavier errors too.
+            return Ok(parse(&text, point, None)?.into_iter().map(|word| word.instance).collect());
         }
         let (results, r, d) = (Results::from_json(&text)?, point.r(), point.d());
         let suits = |other: &Point| (other.r(), other.d(), other.settings().noise) == (r, d, 0);
@@ -57,6 +58,12 @@ pub fn read_failures(path: &Path, point: &Point) -> Result<Vec<Instance>> {
 
 /// The same as [`read_words`] from text, in which an object may take several lines, or be in a list.
 pub fn parse_words(text: &str, point: &Point) -> Result<Vec<Word>> {
+    // Some thresholds depend on t.
+    parse(text, point, Some(point.t()))
+}
+
+/// A word that names its point must have this `t`, if one is given.
+fn parse(text: &str, point: &Point, t: Option<u32>) -> Result<Vec<Word>> {
     if Results::is_claimed_by(text) {
         bad_data!("a result file; pass it through `velo dfr replay --json` for its failures");
     }
@@ -72,7 +79,7 @@ pub fn parse_words(text: &str, point: &Point) -> Result<Vec<Word>> {
         line += text[counted..values.byte_offset()].matches('\n').count();
         counted = values.byte_offset();
         for object in value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice) {
-            let instance = instance_of(object, point)
+            let instance = instance_of(object, point, t)
                 .map_err(|cause| Error::Data(format!("line {line}: {cause}")))?;
             words.push(Word { line, instance });
         }
@@ -98,7 +105,11 @@ fn make_whole(value: &mut Value) {
     }
 }
 
-fn instance_of(object: &Value, point: &Point) -> std::result::Result<Instance, String> {
+fn instance_of(
+    object: &Value,
+    point: &Point,
+    t: Option<u32>,
+) -> std::result::Result<Instance, String> {
     if !object.is_object() {
         return Err(EXPECTED.into());
     }
@@ -110,9 +121,10 @@ fn instance_of(object: &Value, point: &Point) -> std::result::Result<Instance, S
             }),
         };
     let instance = instance.map_err(|error| format!("{error}; {EXPECTED}"))?;
-    // Under another r the same positions would be another word, and some thresholds depend on t.
+    // Under another r the same positions would silently be another word.
     let own_r = object["point"].get("r").or(object.get("r"));
-    for (name, own, ours) in [("r", own_r, point.r()), ("t", object["point"].get("t"), point.t())] {
+    let same_t = t.map(|t| ("t", object["point"].get("t"), t));
+    for (name, own, ours) in [("r", own_r, point.r())].into_iter().chain(same_t) {
         match own.map(Value::as_u64) {
             Some(None) => return Err(format!("the word's {name} is not a whole number")),
             Some(Some(own)) if own != u64::from(ours) => {

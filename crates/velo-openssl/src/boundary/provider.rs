@@ -134,9 +134,11 @@ unsafe extern "C" fn OSSL_provider_init(
         1030 => get_capabilities,
     };
     let made = catch_unwind(|| {
-        // SAFETY: these are the arguments that both need.
-        let (library, upcalls) =
-            unsafe { (Library::child(handle, upcalls)?, Upcalls::find(handle, upcalls)?) };
+        // SAFETY: these are the arguments that it needs.
+        let (lent, upcalls) = (upcalls, unsafe { Upcalls::find(handle, upcalls)? });
+        upcalls.check_version().map_err(|error| upcalls.raise(error, Location::caller())).ok()?;
+        // SAFETY: the same.
+        let library = unsafe { Library::child(handle, lent)? };
         let names: Vec<_> = ALGORITHMS.iter().map(joined_names).collect();
         let lists = [KEYMGMT, KEM, ENCODER, DECODER].map(|operation| list(operation, &names));
         Some(Box::new(Provider { library, upcalls, lists, _names: names }))

@@ -1,9 +1,11 @@
 //! The functions that OpenSSL lends to a provider: its error queue and its streams.
 
-use std::ffi::{CString, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
 use std::mem::transmute;
 use std::panic::Location;
 use std::ptr;
+
+use openssl_sys::{OSSL_PARAM, OSSL_PARAM_construct_end};
 
 use super::Dispatch;
 use crate::error::{Error, Reason, Result};
@@ -18,18 +20,26 @@ pub struct Handle(*const c_void);
 #[derive(Clone, Copy)]
 pub struct Stream(*mut c_void);
 
+type GetParams = unsafe extern "C" fn(Handle, *mut OSSL_PARAM) -> c_int;
 type NewError = unsafe extern "C" fn(Handle);
 type SetErrorDebug = unsafe extern "C" fn(Handle, *const c_char, c_int, *const c_char);
 type Read = unsafe extern "C" fn(Stream, *mut u8, usize, &mut usize) -> c_int;
 type Write = unsafe extern "C" fn(Stream, *const u8, usize, &mut usize) -> c_int;
 
 unsafe extern "C" {
+    safe fn OPENSSL_version_major() -> c_uint;
+    fn OSSL_PARAM_construct_utf8_ptr(
+        name: *const c_char,
+        text: *mut *const c_char,
+        size: usize,
+    ) -> OSSL_PARAM;
     /// In `raise.c`.
     fn velo_set_error(vset: *const c_void, handle: Handle, reason: u32, format: *const c_char, ...);
 }
 
 pub struct Upcalls {
     handle: Handle,
+    get_params: GetParams,
     new_error: NewError,
     set_error_debug: SetErrorDebug,
     vset_error: *const c_void,
@@ -51,6 +61,7 @@ impl Upcalls {
         Some(unsafe {
             Self {
                 handle,
+                get_params: transmute::<*const c_void, GetParams>(find(2)?),
                 new_error: transmute::<*const c_void, NewError>(find(5)?),
                 set_error_debug: transmute::<*const c_void, SetErrorDebug>(find(6)?),
                 vset_error: find(7)?,
@@ -58,6 +69,24 @@ impl Upcalls {
                 write: transmute::<*const c_void, Write>(find(43)?),
             }
         })
+    }
+
+    /// A program of another major version has a second libcrypto, and mixing the two would crash it.
+    pub fn check_version(&self) -> Result {
+        let mut version = c"".as_ptr();
+        // SAFETY: the array is ended, and OpenSSL answers with a static string.
+        let theirs = unsafe {
+            let asked =
+                OSSL_PARAM_construct_utf8_ptr(c"openssl-version".as_ptr(), &raw mut version, 0);
+            (self.get_params)(self.handle, [asked, OSSL_PARAM_construct_end()].as_mut_ptr());
+            CStr::from_ptr(version).to_string_lossy()
+        };
+        let ours = OPENSSL_version_major();
+        if theirs.starts_with(&format!("{ours}.")) {
+            return Ok(());
+        }
+        let cause = format!("this module is for OpenSSL {ours}; build it again for {theirs}");
+        Err(Reason::Unsupported.because(cause))
     }
 
     /// Adds an entry to this thread's error queue.
