@@ -1,4 +1,4 @@
-# No division or floating point is on a secret path, and kernels stay inline. `full` adds Arm.
+# No division or floating point is on a secret path, and kernels stay inline. `full` adds Arm and level s.
 need_debian binutils python3
 
 # scan OBJDUMP TARGET OPT_LEVEL SCAN...
@@ -12,9 +12,9 @@ scan() {
 }
 
 scan objdump $HOST 3 divisions x86-kernels
-scan objdump $HOST s divisions
 
 if is_full; then
+    scan objdump $HOST s divisions
     arm32=armv7-unknown-linux-gnueabihf
     need_cross $ARM64
     need_cross $arm32

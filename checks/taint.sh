@@ -1,6 +1,6 @@
-# No branch or address depends on a secret, on any back end, at optimisation levels 3 and s.
+# No branch or address depends on a secret, on any back end.
 # Arguments pick among the set-ups: valgrind, valgrind-arm, msan, msan-arm, and msan-bochs,
-# which is not run by default. `full` plants the leak on every back end, and adds level s to msan.
+# which is not run by default. `full` plants the leak on every back end, and adds optimisation level s.
 
 # commands RUNNER REPORT BACKEND...: a script in which each back end must run clean, and the
 # planted leak must then be reported on the last of them.
@@ -21,7 +21,7 @@ msan_report='use-of-uninitialized-value'
 
 valgrind_x86() {
     need_debian valgrind
-    for level in 3 s; do
+    for level in $(is_full && echo 3 s || echo 3); do
         harness=$(build_taint $HOST $level)
         here "$(commands "valgrind -q --error-exitcode=1 $harness" "$memcheck_report" portable pclmul avx2)"
         valgrind -q --error-exitcode=1 "$harness" avx2 schemes
