@@ -70,7 +70,9 @@ KERNELS = {
         | {PRODUCT: ["vpclmul.*ymm"], COUNTERS: [*AVX2_COUNTERS, "vpblendvb"]},
         "enter_avx512": AVX512 | {PRODUCT: ["vpclmul.*xmm"]} | wide_rotations("vprorvq"),
         "enter_avx512_vpclmul": AVX512 | {PRODUCT: ["vpclmul.*zmm"]} | wide_rotations("vpshrdvq"),
-        "enter_avx512_gfni": {kernel: ["vgf2p8affineqb.*zmm"] for kernel in (SCATTER, BASES, NETWORK)},
+        "enter_avx512_gfni": {
+            kernel: ["vgf2p8affineqb.*zmm"] for kernel in (SCATTER, BASES, NETWORK)
+        },
     },
     "arm-kernels": {"enter_neon": NEON, "enter_neon_sha3": NEON | {KECCAK: ["eor3", "bcax"]}},
 }
