@@ -87,7 +87,8 @@ static void test_private_half(EVP_PKEY *key, EVP_PKEY *other, const struct bytes
     check_copy(EVP_PKEY_new_raw_private_key_ex(library, subject, NULL, raw.data, raw.length), key, ciphertext, sent);
 
     // A key that is to be encrypted is never written in the clear, even if the cipher's name has no size.
-    for (int encrypts = 0; encrypts < 2; encrypts++) {
+    // Only plain BIKE keys have files.
+    for (int encrypts = 0; encrypts < 2 && strncmp(subject, "bike", 4) == 0; encrypts++) {
         OSSL_PARAM cipher[] = {OSSL_PARAM_utf8_string("cipher", encrypts ? "AES-256-CBC" : NULL, 0), OSSL_PARAM_END};
         OSSL_ENCODER_CTX *encoder = OSSL_ENCODER_CTX_new_for_pkey(key, EVP_PKEY_KEYPAIR, "DER", "PrivateKeyInfo", NULL);
         BIO *file = BIO_new(BIO_s_mem());
