@@ -22,6 +22,7 @@ from velo.dfr import LabWarning, load, run, save
         {**SMALL, "failures": 37, "seed": 2**64 - 1, "threads": 3, "confidence": 0.99},
         {**SMALL, "trials": 300, "decoder": "backflip", "ttl": (0.4, 1.2), "noise": 2},
         {**SMALL, "trials": 300, "gray_margin": 2, "masked_threshold": 10, "threshold": "max:1"},
+        {**SMALL, "trials": 300, "decoder": "bf-max", "errors": "near-n:12", "lookup": True},
         {**SMALL, "trials": 300, "keys": "run:5", "errors": "near-n:6", "errors_per_key": 7},
     ],
 )

@@ -1,6 +1,8 @@
 //! Compares the lab with every reference rate that a budget of trials for each point can reach.
 //!
 //! `cargo run --release -p velo-lab --example compare -- 20000`
+//!
+//! With `pickyfix` after the number, it compares that decoder's published rates instead.
 
 #[path = "../tests/reference/mod.rs"]
 mod reference;
@@ -8,14 +10,21 @@ mod reference;
 use std::process::ExitCode;
 
 use reference::MAX_DEVIATIONS;
+use velo_lab::Decoder;
 
 fn main() -> ExitCode {
-    let Some(budget) = std::env::args().nth(1).and_then(|text| text.parse().ok()) else {
-        eprintln!("usage: compare TRIALS");
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let budget = arguments.first().and_then(|text| text.parse().ok());
+    let Some(budget) = budget.filter(|_| arguments.len() == 1 || arguments[1..] == ["pickyfix"])
+    else {
+        eprintln!("usage: compare TRIALS [pickyfix]");
         return ExitCode::from(2);
     };
-    let Some((measured, published)) = reference::measured().zip(reference::published(budget))
-    else {
+    let (measured, decoder) = match arguments.len() {
+        1 => (reference::measured(), Decoder::Bgf),
+        _ => (Some(Vec::new()), Decoder::PickyFix),
+    };
+    let Some((measured, published)) = measured.zip(reference::published(decoder, budget)) else {
         return ExitCode::FAILURE;
     };
     let (mut compared, mut disagreeing) = (0, 0);

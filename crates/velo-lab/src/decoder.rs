@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use velo_ring::published;
 
+use crate::code::Code;
 use crate::error::{Error, Result};
 use crate::names::{Named, serde_as_text};
 
@@ -38,6 +39,12 @@ pub enum Decoder {
     Schedule,
     /// `recall`: the schedule that Velo ships for the d of Level 1 or 3.
     Recall,
+    /// `bf-max`: BF-Max. An iteration flips one position whose counter is largest.
+    BfMax,
+    /// `pickyfix`: PickyFix, of Paiva and Terada.
+    PickyFix,
+    /// `min-sum`: belief propagation by scaled min-sum, on messages of five bits.
+    MinSum,
 }
 
 /// How Step-by-Step picks its next position.
@@ -55,7 +62,7 @@ pub enum Pick {
     TwoChecks,
 }
 
-const NAMES: [(&str, Decoder); 16] = [
+const NAMES: [(&str, Decoder); 19] = [
     ("simple", Decoder::Simple),
     ("step-by-step", Decoder::StepByStep(Pick::Index)),
     ("step-by-step:uniform", Decoder::StepByStep(Pick::Uniform)),
@@ -70,6 +77,9 @@ const NAMES: [(&str, Decoder); 16] = [
     ("backflip-plus", Decoder::BackflipPlus),
     ("qcbits", Decoder::QcBits),
     ("bike-flip", Decoder::BikeFlip),
+    ("bf-max", Decoder::BfMax),
+    ("pickyfix", Decoder::PickyFix),
+    ("min-sum", Decoder::MinSum),
     ("recall", Decoder::Recall),
     ("schedule", Decoder::Schedule),
 ];
@@ -84,8 +94,14 @@ impl Decoder {
         matches!(self, Self::Schedule | Self::Recall)
     }
 
-    pub(crate) fn default_iterations(self, d: u32) -> u32 {
+    pub(crate) fn has_threshold(self) -> bool {
+        !matches!(self, Self::BfMax | Self::MinSum)
+    }
+
+    pub(crate) fn default_iterations(self, Code { d, t, .. }: Code) -> u32 {
         match self {
+            Self::BfMax => 3 * t / 2,
+            Self::MinSum => 7,
             Self::OneRound => 1,
             Self::BikeFlip => published::BIKE_FLIP_ITERATIONS,
             Self::QcBits if d == 45 => published::QCBITS_THRESHOLDS.len() as u32,
@@ -111,7 +127,7 @@ impl Decoder {
     pub(crate) fn default_masked_threshold(self, majority: u32) -> Option<u32> {
         match self {
             Self::B | Self::Bg | Self::Bgb | Self::Bgf => Some(majority + 1),
-            Self::OneRound => Some(majority),
+            Self::OneRound | Self::PickyFix => Some(majority),
             _ => None,
         }
     }

@@ -9,6 +9,7 @@ use velo_ring::schedule::{RECALL_LEVELS, recall};
 use crate::classes::{ErrorClass, KeyClass};
 use crate::code::{Code, MAX_D, MAX_R, is_admissible};
 use crate::decoder::Decoder;
+use crate::engine::MAX_EDGES;
 use crate::error::{Error, Result, require};
 use crate::schedules::{fingerprint, first_threshold};
 use crate::threshold::{Rule, Threshold};
@@ -45,7 +46,7 @@ pub struct Settings {
     pub threshold: Threshold,
     /// The gray margin δ. It is also the δ of BIKE-flip and the bucket count D of One-Round.
     pub gray_margin: Option<u32>,
-    /// The threshold of the black and gray steps, and of the tests of One-Round.
+    /// The threshold of the black and gray steps, of One-Round's tests, and of PickyFix's undoing.
     pub masked_threshold: Option<u32>,
     /// Backflip's (α, β): a flip lives floor(α·(σ - T) + β) iterations, from 1 to 5.
     pub ttl: Option<(f64, f64)>,
@@ -60,6 +61,10 @@ pub struct Settings {
     /// The passes of [`Decoder::Schedule`] or [`Decoder::Recall`]. If there are more iterations, the last pass repeats.
     #[serde(default, with = "crate::schedules", skip_serializing_if = "Option::is_none")]
     pub schedule: Option<DecoderSchedule>,
+    /// Whether each iteration ends with the near-codeword look-up: if the syndrome is that of
+    /// (x^i·h0, 0) or (0, x^i·h1), those d positions are flipped.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lookup: bool,
 }
 
 impl Settings {
@@ -80,6 +85,7 @@ impl Settings {
             errors: ErrorClass::Uniform,
             errors_per_key: 1,
             schedule: None,
+            lookup: false,
         }
     }
 
@@ -109,7 +115,7 @@ impl Settings {
         let code = Code { r, d, t };
         let masked = decoder.default_masked_threshold(code.majority());
         let schedule = self.checked_schedule()?;
-        let own_iterations = schedule.map_or(decoder.default_iterations(d), |it| it.passes());
+        let own_iterations = schedule.map_or(decoder.default_iterations(code), |it| it.passes());
         let point = Point(Self {
             iterations: Some(self.iterations.unwrap_or(own_iterations)),
             schedule,
@@ -200,6 +206,15 @@ impl Point {
             alpha.is_finite() && beta.is_finite(),
             "the time to live needs two finite numbers"
         );
+        require!(
+            !self.0.lookup || self.0.noise == 0,
+            "the look-up compares whole syndromes, so it cannot work with noise"
+        );
+        let edges = self.code().w() * self.r();
+        require!(
+            self.decoder() != Decoder::MinSum || edges <= MAX_EDGES,
+            "min-sum keeps 2dr = {edges} messages, which is over the limit of {MAX_EDGES}"
+        );
         self.rule().map(drop)
     }
 
@@ -246,6 +261,9 @@ impl Point {
     pub fn threshold_rule(&self) -> String {
         if let Some(schedule) = self.schedule() {
             return format!("those of schedule {}", fingerprint(schedule));
+        }
+        if !self.decoder().has_threshold() {
+            return "none".into();
         }
         let rule = self.rule().map(|rule| rule.to_string()).unwrap_or_default();
         let ttl = self.0.ttl.map(|(alpha, beta)| format!("; time to live {alpha},{beta}"));
@@ -318,6 +336,7 @@ impl Point {
                 true,
                 format!("{name}, {iterations} iteration{}", if iterations == 1 { "" } else { "s" }),
             ),
+            (self.0.lookup, "look-up".into()),
             (true, format!("d = {d}, t = {t}")),
             (*threshold != Threshold::Standard, format!("threshold {threshold}")),
             (self.0.gray_margin != decoder.default_margin(d), format!("margin {}", self.margin())),
@@ -333,6 +352,16 @@ impl Point {
             .filter_map(|(shown, part)| shown.then_some(part))
             .collect::<Vec<_>>()
             .join(", ")
+    }
+
+    /// The lowest version of result file that can hold it.
+    pub(crate) fn version(&self) -> u32 {
+        match self.decoder() {
+            Decoder::BfMax | Decoder::PickyFix | Decoder::MinSum => 6,
+            _ if self.0.lookup => 6,
+            _ if self.schedule().is_some() => 4,
+            _ => 1,
+        }
     }
 
     /// Text that two points share only if they are equal, as the key of a map.

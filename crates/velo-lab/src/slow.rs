@@ -2,7 +2,7 @@
 
 use velo_model::lab as model;
 
-use crate::algorithms::handover_weight;
+use crate::algorithms::{fixed_flips, handover_weight};
 use crate::decoder::{Decoder, Pick};
 use crate::error::{Result, bad_data, require};
 use crate::instance::{Instance, Step, Trace};
@@ -53,7 +53,7 @@ fn twin(point: &Point) -> model::Decoder {
     use model::Decoder as Twin;
     let (delta, masked) = (point.margin() as usize, point.masked_threshold() as usize);
     let black_gray = |steps| Twin::BlackGray { steps, delta, masked };
-    match point.decoder() {
+    let decoder = match point.decoder() {
         Decoder::Simple | Decoder::QcBits => Twin::Simple,
         Decoder::StepByStep(pick) => Twin::StepByStep(match pick {
             Pick::Index => model::Pick::Index,
@@ -71,11 +71,17 @@ fn twin(point: &Point) -> model::Decoder {
         Decoder::Bgf => black_gray((3, 1)),
         Decoder::Backflip | Decoder::BackflipPlus => Twin::Backflip(point.ttl().0, point.ttl().1),
         Decoder::BikeFlip => Twin::BikeFlip(delta),
+        Decoder::BfMax => Twin::BfMax,
+        Decoder::PickyFix => {
+            Twin::PickyFix { fixed: fixed_flips(point.code()) as usize, undo: masked }
+        }
+        Decoder::MinSum => Twin::MinSum,
         Decoder::Schedule | Decoder::Recall => {
             let passes = point.schedule().into_iter().flat_map(|schedule| schedule.listed());
             Twin::Schedule(passes.map(|pass| pass.values()).collect())
         }
-    }
+    };
+    if point.settings().lookup { Twin::WithLookup(Box::new(decoder)) } else { decoder }
 }
 
 #[cfg(test)]

@@ -107,6 +107,25 @@ fn a_file_of_version_4_holds_a_schedule_that_still_gives_its_counts() {
 }
 
 #[test]
+fn a_file_of_version_6_keeps_points_with_and_without_the_look_up_apart() {
+    let results = Results::from_json(include_str!("data/results-v6.json")).unwrap();
+    assert_eq!((results.records().len(), results.curves(None).unwrap().len()), (5, 5));
+    let mut versions = Vec::new();
+    for record in results.records() {
+        let again = Run::new(200).seed(record.seed()).simulate(record.point()).unwrap();
+        assert_eq!(again.tally(), record.tally());
+        let mut alone = Results::default();
+        alone.add(record).unwrap();
+        let file: serde_json::Value = serde_json::from_str(&alone.to_json()).unwrap();
+        versions.push(file["version"].as_u64().unwrap());
+    }
+    assert_eq!(versions, [1, 6, 6, 6, 6]);
+    let [without, with, ..] = results.records() else { unreachable!() };
+    assert!(with.tally().failures() < without.tally().failures());
+    assert!(without.clone().merge(with).unwrap_err().to_string().contains("look-up"));
+}
+
+#[test]
 fn a_plot_replaces_only_a_plot_of_the_lab_s() {
     let folder = tempfile::tempdir().unwrap();
     let mut results = Results::default();

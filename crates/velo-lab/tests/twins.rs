@@ -3,13 +3,18 @@
 //! The twins are given the papers' constants here, so the lab's defaults are checked too.
 
 use velo_lab::{Instance, Settings, Simulator, Trace};
-use velo_model::lab::Decoder::{Backflip, BikeFlip, BlackGray, OneRound, Simple, StepByStep};
+use velo_model::lab::Decoder::{
+    Backflip, BfMax, BikeFlip, BlackGray, MinSum, OneRound, PickyFix, Simple, StepByStep,
+    WithLookup,
+};
 use velo_model::lab::Threshold::{
     Arpin, Ceiling, Fixed, Floor, FloorPlusTwo, Max, Model2019, Model2021, Multiple, Oracle,
 };
 use velo_model::lab::{self as model, Pick};
 
 const LEVEL_1: model::Threshold = Floor(0.0069722, 13.530, 36);
+/// For decoders without a threshold. The twin would panic if it asked this for one.
+const NO_RULE: model::Threshold = Fixed(Vec::new());
 
 fn settings((r, d, t): (u32, u32, u32), decoder: &str, threshold: &str) -> Settings {
     let mut settings = Settings::new(r, d, t, decoder.parse().unwrap());
@@ -104,6 +109,7 @@ fn level_1_decoders_with_their_published_constants() {
         (9547, "backflip", "standard", Backflip(0.45, 1.1), Model2021),
         (9901, "backflip", "multi", Backflip(0.45, 1.1), Multiple),
         (9547, "backflip-plus", "standard", Backflip(0.45, 1.1), Model2019),
+        (9803, "pickyfix", "standard", PickyFix { fixed: 55, undo: 36 }, LEVEL_1),
         (12323, "bike-flip", "standard", BikeFlip(3), flip_line),
     ] {
         compare(&settings((r, 71, 134), name, rule), &decoder, &threshold, 4);
@@ -116,6 +122,10 @@ fn other_published_parameter_sets() {
     for (code, name, decoder, threshold) in [
         (level_3, "bgf", black_gray((3, 1), 53), Floor(0.005265, 15.2588, 52)),
         (level_5, "bgf", black_gray((3, 1), 70), Floor(0.00402312, 17.8785, 69)),
+        (level_3, "pickyfix", PickyFix { fixed: 65, undo: 52 }, Floor(0.005265, 15.2588, 52)),
+        (level_5, "pickyfix", PickyFix { fixed: 100, undo: 69 }, Floor(0.00402312, 17.8785, 69)),
+        ((4801, 45, 84), "bf-max", BfMax, NO_RULE),
+        ((4801, 45, 84), "min-sum", MinSum, NO_RULE),
         (level_3, "backflip", Backflip(0.36, 1.41), Model2021),
         (level_5, "backflip-plus", Backflip(0.45, 1.0), Model2019),
         (
@@ -211,6 +221,57 @@ fn every_decoder_and_rule_on_a_small_code_where_some_trials_fail() {
             (1..trials * rules.len() as u64).contains(&failures),
             "{name} failed {failures} times"
         );
+    }
+}
+
+#[test]
+fn the_baselines_on_small_codes_where_some_trials_fail() {
+    let codes =
+        [(443, 15u32, 14u32), (443, 15, 26), (256, 9, 13), (65, 5, 6), (131, 65, 2), (3, 1, 1)];
+    for name in ["bf-max", "pickyfix", "min-sum"] {
+        let (mut failures, trials) = (0, 8);
+        for (index, code @ (_, d, t)) in (0..).zip(codes) {
+            let majority = d.div_ceil(2) as usize;
+            let (decoder, rule, threshold) = match name {
+                "bf-max" => (BfMax, "standard", NO_RULE),
+                "min-sum" => (MinSum, "standard", NO_RULE),
+                _ => (
+                    PickyFix { fixed: (3 * t as usize).div_ceil(8), undo: majority },
+                    "max:1",
+                    Max(1),
+                ),
+            };
+            let mut settings = settings(code, name, rule);
+            settings.noise = index % 2 * 2;
+            failures += compare(&settings, &decoder, &threshold, trials);
+        }
+        assert!((1..trials * codes.len() as u64).contains(&failures), "{name}: {failures}");
+    }
+    // Sums of messages that are clamped.
+    let mut heavy = settings((1201, 215, 1), "min-sum", "standard");
+    heavy.iterations = Some(2);
+    compare(&heavy, &MinSum, &NO_RULE, 1);
+}
+
+#[test]
+fn the_look_up_mends_some_failures_of_each_decoder() {
+    let line = Floor(0.02, 7.5, 8);
+    for (name, rule, decoder, threshold) in [
+        ("bgf", "affine:0.02,7.5", black_gray((3, 1), 9), &line),
+        ("backflip", "affine:0.02,7.5", Backflip(0.45, 1.1), &line),
+        ("pickyfix", "affine:0.02,7.5", PickyFix { fixed: 7, undo: 8 }, &line),
+        ("bf-max", "standard", BfMax, &NO_RULE),
+        ("min-sum", "standard", MinSum, &NO_RULE),
+    ] {
+        // With an even r, the ones of a square can cancel, and two members can share a syndrome.
+        for r in [587, 600] {
+            let mut settings = settings((r, 15, 18), name, rule);
+            (settings.errors, settings.iterations) = ("near-n:14".parse().unwrap(), Some(12));
+            let without = compare(&settings, &decoder, threshold, 12);
+            settings.lookup = true;
+            let with = compare(&settings, &WithLookup(Box::new(decoder.clone())), threshold, 12);
+            assert!(with < without, "{name} at r = {r}: {with} and {without}");
+        }
     }
 }
 

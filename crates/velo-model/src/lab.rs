@@ -1,5 +1,6 @@
 //! The slow twins of the decoders in `velo-lab`: one `bool` for each bit, and every counter counted.
 
+mod baselines;
 mod decoders;
 mod thresholds;
 
@@ -60,12 +61,14 @@ struct State<'a> {
     d: usize,
     iteration: usize,
     syndrome: Vec<bool>,
-    first_syndrome_weight: usize,
+    first_syndrome: Vec<bool>,
     estimate: Vec<bool>,
     /// For Backflip, the iteration in which each position of the estimate expires.
     expiry: Vec<usize>,
     /// For a schedule, the score of each position.
     scores: Vec<i64>,
+    /// For min-sum, v for each check and each position of its row.
+    messages: Vec<Vec<i32>>,
     coins: u64,
     steps: Vec<Step>,
 }
@@ -84,15 +87,16 @@ impl<'a> State<'a> {
             d: problem.key[0].len(),
             iteration: 0,
             syndrome: (0..r).map(|check| problem.noise.contains(&check)).collect(),
-            first_syndrome_weight: 0,
+            first_syndrome: Vec::new(),
             estimate: vec![false; 2 * r],
             expiry: vec![0; 2 * r],
             scores: vec![-16; 2 * r],
+            messages: Vec::new(),
             coins: problem.coins,
             steps: Vec::new(),
         };
         problem.error.iter().for_each(|&position| state.add_column(position));
-        state.first_syndrome_weight = weight(&state.syndrome);
+        state.first_syndrome = state.syndrome.clone();
         state
     }
 

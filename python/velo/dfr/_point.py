@@ -27,6 +27,7 @@ class PointOptions(TypedDict, total=False):
     gray_margin: int | None
     masked_threshold: int | None
     ttl: tuple[float, float] | None
+    lookup: bool
     noise: int | None
     keys: str
     errors: str
@@ -85,12 +86,15 @@ def _checked(options: Mapping[str, Any]) -> str:
         raise TypeError(f"ttl must be two numbers, such as (0.45, 1.1), not {ttl!r}")
     if ttl and not all(math.isfinite(number("ttl", value)) for value in ttl):
         raise ValueError("the time to live needs two finite numbers")
+    if (lookup := options.get("lookup")) not in (None, False, True):
+        raise TypeError(f"lookup must be True or False, not {lookup!r}")
     checked = {
         **names,
         **{name: optional(name, options.get(name)) for name in _NUMBERS},
         "level": whole("level", options.get("level", 1), bits=8),
         "schedule": None if schedule is None else _native.read_schedule(schedule),
         "bike3": bool(options.get("bike3")),
+        "lookup": bool(lookup),
         "ttl": ttl and tuple(number("ttl", value) for value in ttl),
         "errors_per_key": whole("errors_per_key", options.get("errors_per_key", 1), bits=64),
     }

@@ -35,6 +35,8 @@ class Point:
     """The rule that really set the threshold, with its constants."""
     schedule: str | None = field(default=None, repr=False)
     """The decoder's schedule, if it has one, as the text of a schedule file."""
+    lookup: bool = field(default=False, repr=False)
+    """Whether each iteration ended with the near-codeword look-up."""
 
     def to_dict(self) -> dict[str, Any]:
         """The fields by name."""

@@ -65,8 +65,8 @@ def run(
         progress: True or False, or a function that takes a `Progress`. By default there is a
             progress line on a terminal and in a notebook.
         **point: level (1), bike3, d, t, decoder ("bgf"), schedule, iterations, threshold,
-            gray_margin, masked_threshold, ttl, noise, keys, errors and errors_per_key, written as
-            for the command: `threshold="affine:0.007,13.5"`, `schedule="mine.schedule"`.
+            gray_margin, masked_threshold, ttl, lookup, noise, keys, errors and errors_per_key,
+            written as for the command: `threshold="affine:0.007,13.5"`, `schedule="mine.schedule"`.
 
     Raises:
         ValueError: A parameter is impossible, or `out` is in use or is not a result file.

@@ -40,12 +40,15 @@ pub struct PointArgs {
     /// Width of the gray band; also the delta of bike-flip and the buckets of one-round
     #[arg(long, value_name = "DELTA", alias = "delta")]
     gray_margin: Option<u32>,
-    /// Threshold of the black and gray steps [default: (d + 1)/2 + 1]
+    /// Threshold of the black and gray steps [default: (d + 1)/2 + 1], or for undoing a flip in pickyfix
     #[arg(long, value_name = "T")]
     masked_threshold: Option<u32>,
     /// Backflip's time to live: floor(ALPHA * (counter - T) + BETA)
     #[arg(long, value_name = "ALPHA,BETA", value_parser = values::ttl)]
     ttl: Option<(f64, f64)>,
+    /// After each iteration, remove a near-codeword if the syndrome is exactly that of one
+    #[arg(long, alias = "look-up")]
+    lookup: bool,
     /// Weight of the noise in the syndrome
     #[arg(long, value_name = "WEIGHT")]
     noise: Option<u32>,
@@ -62,7 +65,7 @@ pub struct PointArgs {
 
 impl PointArgs {
     /// Every option here but `--r` and `--decoder`.
-    pub const DETAILS: [&str; 14] = [
+    pub const DETAILS: [&str; 15] = [
         "level",
         "bike3",
         "d",
@@ -73,6 +76,7 @@ impl PointArgs {
         "gray_margin",
         "masked_threshold",
         "ttl",
+        "lookup",
         "noise",
         "keys",
         "errors",
@@ -95,6 +99,7 @@ impl PointArgs {
             gray_margin: self.gray_margin,
             masked_threshold: self.masked_threshold,
             ttl: self.ttl,
+            lookup: self.lookup,
             noise: self.noise,
             keys: self.keys,
             errors: self.errors,

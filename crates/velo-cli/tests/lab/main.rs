@@ -1,5 +1,6 @@
 //! `velo dfr` and `velo vet`, as a user runs them.
 
+mod baselines;
 mod rare;
 mod schedules;
 mod tune;

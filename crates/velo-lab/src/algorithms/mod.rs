@@ -3,14 +3,18 @@
 //! [`Decoding`]: crate::engine::Decoding
 
 mod backflip;
+mod bf_max;
 mod bike_flip;
 mod black_gray;
+mod min_sum;
 mod one_round;
+mod picky_fix;
 mod scheduled;
 mod simple;
 mod step_by_step;
 
 pub(crate) use one_round::handover_weight;
+pub(crate) use picky_fix::fixed_flips;
 
 use crate::decoder::Decoder;
 use crate::engine::Decoding;
@@ -27,6 +31,9 @@ pub(crate) fn decode(decoding: &mut Decoding, point: &Point) {
         Decoder::Bgf => black_gray::decode(decoding, point, black_gray::BGF),
         Decoder::Backflip | Decoder::BackflipPlus => backflip::decode(decoding, point),
         Decoder::BikeFlip => bike_flip::decode(decoding, point),
+        Decoder::BfMax => bf_max::decode(decoding),
+        Decoder::PickyFix => picky_fix::decode(decoding, point),
+        Decoder::MinSum => min_sum::decode(decoding),
         Decoder::Schedule | Decoder::Recall => {
             scheduled::decode(decoding, point.schedule().expect("it was checked"))
         }

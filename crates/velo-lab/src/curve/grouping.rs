@@ -99,6 +99,9 @@ impl Grouping {
     pub fn label(&self, sheet: &Sheet, row: &Row) -> String {
         let part = |&place: &usize| match (sheet.columns[place].title.as_str(), row.cell(place)) {
             (_, "") => None,
+            (_, cell) if sheet.columns[place].name == "lookup" && switch(cell).is_some() => {
+                (switch(cell) == Some(true)).then(|| "look-up".into())
+            }
             (title, cell) if !title.is_empty() && cell.parse::<f64>().is_ok() => {
                 Some(format!("{title} = {cell}"))
             }
@@ -112,7 +115,19 @@ impl Grouping {
 }
 
 fn values(sheet: &Sheet, place: usize) -> Vec<String> {
-    sheet.rows.iter().map(|row| canonical(row.cell(place))).collect()
+    let is_switch = sheet.columns[place].name == "lookup";
+    let value =
+        |cell| switch(cell).filter(|_| is_switch).map_or(canonical(cell), |on| on.to_string());
+    sheet.rows.iter().map(|row| value(row.cell(place))).collect()
+}
+
+/// A row that does not mention the look-up has none.
+fn switch(cell: &str) -> Option<bool> {
+    match canonical(cell).as_str() {
+        "" | "false" | "no" | "0" => Some(false),
+        "true" | "yes" | "1" => Some(true),
+        _ => None,
+    }
 }
 
 /// A spreadsheet saves a merged cell as its value, with empty cells below it. This fills them in.

@@ -1,6 +1,8 @@
 //! Counters, by whichever exact method is cheapest: a full pass, a pass over a folded syndrome, or
 //! one position at a time.
 
+use std::cmp::Reverse;
+
 use velo_cpu::{Backend, dispatch};
 
 use super::bytes::WINDOW;
@@ -139,14 +141,24 @@ impl Counters {
         marked
     }
 
-    pub fn largest(&mut self, syndrome: &Cyclic) -> u32 {
-        let mut floor = self.code.majority();
+    /// The `count` positions with the largest counters, the least of them last. Ties go to the lowest
+    /// position. It is fastest if that least counter is `guess` or just above.
+    pub fn top(&mut self, syndrome: &Cyclic, count: usize, guess: u32) -> Vec<(u32, u32)> {
+        let mut floor = guess.min(self.code.d).min(syndrome.weight());
         loop {
-            match self.at_least(syndrome, floor).iter().map(|(_, counter)| counter).max() {
-                Some(largest) => return largest,
-                None => floor = floor * 3 / 4,
+            let Marked(mut marked) = self.at_least(syndrome, floor);
+            if marked.len() >= count {
+                marked
+                    .select_nth_unstable_by_key(count - 1, |&(at, counter)| (Reverse(counter), at));
+                marked.truncate(count);
+                return marked;
             }
+            floor = floor * 15 / 16;
         }
+    }
+
+    pub fn largest(&mut self, syndrome: &Cyclic) -> u32 {
+        self.top(syndrome, 1, self.code.majority())[0].1
     }
 }
 

@@ -7,6 +7,8 @@ mod bytes;
 mod columns;
 mod counters;
 mod cyclic;
+mod lookup;
+mod messages;
 mod overlaps;
 mod scan;
 mod scores;
@@ -26,6 +28,8 @@ use crate::threshold::{Line, MAX_TTL, Rule, Situation};
 use columns::Columns;
 use counters::{Counters, Marked};
 use cyclic::Cyclic;
+use messages::Messages;
+pub(crate) use messages::{MAX_EDGES, first_message_threshold};
 use scores::Scores;
 
 pub(crate) struct Decoding {
@@ -37,6 +41,8 @@ pub(crate) struct Decoding {
     counters: Counters,
     /// Present if the point has a schedule.
     scores: Option<Scores>,
+    messages: Messages,
+    has_lookup: bool,
 
     iteration: u32,
     syndrome: Cyclic,
@@ -61,6 +67,7 @@ impl Decoding {
     /// Starts another iteration, unless the syndrome is at its target or none is left.
     pub fn next_iteration(&mut self) -> bool {
         if self.iteration > 0 {
+            self.look_up();
             self.error_weights.push(self.wrong.len());
         }
         let is_abandoned = self.iteration == 1 && !self.first_window.contains(&self.wrong.len());
@@ -102,6 +109,11 @@ impl Decoding {
         self.counters.at_least(&self.syndrome, threshold)
     }
 
+    /// The counters of a set in increasing order.
+    pub fn counters_among(&mut self, positions: &[u32]) -> Marked {
+        self.counters.among(&self.syndrome, positions)
+    }
+
     /// The step P(all, T): flips every position whose counter is at least T.
     pub fn step_over_all(&mut self, name: &'static str, threshold: u32) {
         let flips = self.counters_from(threshold).positions_where(|_| true);
@@ -110,11 +122,28 @@ impl Decoding {
 
     /// The step P(A, T), for a set A in increasing order.
     pub fn step_over(&mut self, name: &'static str, positions: &[u32], threshold: u32) {
-        let flips = self
-            .counters
-            .among(&self.syndrome, positions)
-            .positions_where(|counter| counter >= threshold);
+        let flips = self.counters_among(positions).positions_where(|counter| counter >= threshold);
         self.flip(name, Some(threshold), &flips);
+    }
+
+    /// Flips the `count` positions, from 1 to n, whose counters are largest, and gives the least of
+    /// those counters. Ties go to the lowest position. A `guess` of the result only saves time.
+    pub fn step_over_largest(&mut self, name: &'static str, count: u32, guess: u32) -> u32 {
+        let (flips, counters): (Vec<u32>, Vec<u32>) =
+            self.counters.top(&self.syndrome, count as usize, guess).into_iter().unzip();
+        let least = counters[counters.len() - 1];
+        self.flip(name, Some(least), &flips);
+        least
+    }
+
+    /// One iteration of min-sum, which must make all the flips of its decoding.
+    pub fn step_by_messages(&mut self) {
+        if self.iteration == 1 {
+            self.messages.start(self.columns.key(), |check| self.syndrome.get(check));
+        }
+        let mut changes = self.estimate.clone();
+        changes.toggle_all(&self.messages.update(self.columns.key()));
+        self.flip("messages", None, &changes.to_vec());
     }
 
     /// One pass of a schedule, which must make all the flips of its decoding.
@@ -205,6 +234,8 @@ impl Decoding {
             columns: Columns::new(code.r, backend),
             counters: Counters::new(code, backend),
             scores: point.schedule().map(|_| Scores::new(code.r, backend)),
+            messages: Messages::new(code.r, backend),
+            has_lookup: point.settings().lookup,
             iteration: 0,
             syndrome: Cyclic::new(code.r),
             estimate: BitSet::new(code.n()),
@@ -274,6 +305,15 @@ impl Decoding {
             steps: self.steps.take().unwrap_or_default(),
             estimate: self.estimate(),
             outcome: self.outcome(),
+        }
+    }
+
+    fn look_up(&mut self) {
+        if self.has_lookup
+            && let Some(flips) =
+                lookup::near_codeword(self.code, self.columns.key(), &self.syndrome)
+        {
+            self.flip("look-up", None, &flips);
         }
     }
 

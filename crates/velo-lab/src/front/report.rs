@@ -45,6 +45,7 @@ pub fn rare_json(record: &RareRecord, confidence: f64) -> Value {
 
 fn at_point(mut object: Value, point: &Point) -> Value {
     object["schedule"] = Value::Null;
+    object["lookup"] = json!(false);
     for (name, value) in json!(point).as_object().into_iter().flatten() {
         object[name] = value.clone();
     }

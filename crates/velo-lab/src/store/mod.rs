@@ -27,9 +27,10 @@ use shelf::{Shelf, Shelved};
 const FORMAT: &str = "velo-dfr";
 /// Covers the layout and the trial streams. Every later release must read every earlier version.
 /// Version 2 adds rare-event records, and version 3 says how a run was sharded or stopped. Version 4
-/// adds a point's schedule, and version 5 the scouts and bands of a rare-event run. A file is written
-/// in the lowest version that can hold it.
-const VERSION: u32 = 5;
+/// adds a point's schedule, and version 5 the scouts and bands of a rare-event run. Version 6 adds
+/// a point's look-up, and the decoders bf-max, pickyfix and min-sum. A file is written in the
+/// lowest version that can hold it.
+const VERSION: u32 = 6;
 
 /// The records of any number of points, as a result file holds them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -155,8 +156,8 @@ impl Results {
 fn write_json(out: &mut dyn Write, plain: &[&Record], rare: &[&RareRecord]) -> io::Result<()> {
     let least = rare.iter().map(|record| record.version()).fold(1, u32::max);
     let version = plain.iter().map(|record| record.version()).fold(least, u32::max);
-    let mut points = plain.iter().map(|it| it.point()).chain(rare.iter().map(|it| it.point()));
-    let version = version.max(if points.any(|point| point.schedule().is_some()) { 4 } else { 1 });
+    let points = plain.iter().map(|it| it.point()).chain(rare.iter().map(|it| it.point()));
+    let version = points.map(Point::version).fold(version, u32::max);
     let software = concat!("velo-lab ", env!("CARGO_PKG_VERSION"));
     write!(out, r#"{{"format":"{FORMAT}","version":{version},"software":"{software}""#)?;
     write_list(out, "records", plain)?;

@@ -10,6 +10,7 @@ use super::binomial::{self, CounterModel};
 use super::{Line, MAX_TTL, Threshold};
 use crate::code::Code;
 use crate::decoder::Decoder;
+use crate::engine::first_message_threshold;
 use crate::error::{Error, Result, require};
 
 /// What a rule may look at.
@@ -60,6 +61,10 @@ pub(crate) struct Rule {
 impl Rule {
     pub fn new(threshold: &Threshold, decoder: Decoder, code: Code, noise: u32) -> Result<Self> {
         let Code { r, d, t } = code;
+        require!(
+            decoder.has_threshold() || *threshold == Threshold::Standard,
+            "the decoder {decoder} has no threshold, so it cannot take {threshold}"
+        );
         let mut is_refit = false;
         let mut or_refit = |published: Option<Line>| {
             is_refit = published.is_none();
@@ -78,6 +83,9 @@ impl Rule {
         let majority = code.majority();
         let kind = match threshold {
             Threshold::Standard => match decoder {
+                // These two never ask for T. The rare-event estimator does, to steer its moves.
+                Decoder::BfMax => Kind::Max(0),
+                Decoder::MinSum => Kind::Fixed(vec![first_message_threshold(code)]),
                 Decoder::Backflip => Kind::Model,
                 Decoder::BackflipPlus => Kind::Model2019,
                 Decoder::QcBits if d == 45 => Kind::Fixed(published::QCBITS_THRESHOLDS.into()),
@@ -114,6 +122,7 @@ impl Rule {
         };
         let origin = match (threshold, &kind) {
             _ if is_refit => Origin::Refit,
+            _ if !decoder.has_threshold() => Origin::Plain,
             (Threshold::Standard | Threshold::NoMinimum, Kind::Affine { .. } | Kind::Fixed(_)) => {
                 Code::published(d).map_or(Origin::Plain, Origin::Published)
             }

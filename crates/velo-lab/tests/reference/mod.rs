@@ -1,6 +1,6 @@
 //! Other people's failure rates, as points of the lab. The tests and the `compare` example share it.
 
-use velo_lab::{Point, Rate, Run, Settings, Threshold};
+use velo_lab::{Decoder, Point, Rate, Run, Settings, Threshold};
 use velo_vectors::Record;
 
 /// Among some 700 comparisons, chance alone exceeds this once in twenty runs.
@@ -87,11 +87,12 @@ pub fn measured() -> Option<Vec<Reference>> {
     Some(velo_vectors::table("dfr/measured-dfr.tsv")?.iter().map(reference).collect())
 }
 
-/// The published BGF rates at which `budget` trials should see ten failures and ten successes.
-pub fn published(budget: u64) -> Option<Vec<Reference>> {
+/// A decoder's published rates at which `budget` trials should see ten failures and ten successes.
+pub fn published(decoder: Decoder, budget: u64) -> Option<Vec<Reference>> {
     let reference = |row: &Record| {
-        let rate = rate(row, "failures").filter(|_| row.text("decoder") == "BGF")?;
-        let mut settings = settings(row, "bgf");
+        let rate =
+            rate(row, "failures").filter(|_| row.text("decoder").parse().ok() == Some(decoder))?;
+        let mut settings = settings(row, row.text("decoder"));
         if row.text("source") == "PT22" && MISCOUNTED_R.contains(&settings.r) {
             return None;
         }

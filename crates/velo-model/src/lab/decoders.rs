@@ -1,6 +1,6 @@
 //! One iteration of each decoder.
 
-use super::{State, Threshold, weight};
+use super::{State, Threshold, baselines, weight};
 
 /// A decoder with all of its constants.
 #[derive(Clone, Debug)]
@@ -33,6 +33,19 @@ pub enum Decoder {
     BikeFlip(usize),
     /// A schedule: the intercept, slope, minimum, hold and memory of each pass.
     Schedule(Vec<[i32; 5]>),
+    /// BF-Max.
+    BfMax,
+    /// PickyFix.
+    PickyFix {
+        /// K.
+        fixed: usize,
+        /// The threshold of a position in the estimate.
+        undo: usize,
+    },
+    /// Scaled min-sum.
+    MinSum,
+    /// Another decoder, with the near-codeword look-up after each iteration.
+    WithLookup(Box<Decoder>),
 }
 
 /// How Step-by-Step picks a position.
@@ -62,6 +75,13 @@ impl Decoder {
             Self::BikeFlip(delta) => bike_flip(state, delta as f64),
             Self::Schedule(ref passes) => {
                 scheduled(state, passes[state.iteration.min(passes.len()) - 1]);
+            }
+            Self::BfMax => baselines::flip_largest(state, "max", 1),
+            Self::PickyFix { fixed, undo } => baselines::picky_fix(state, fixed, undo),
+            Self::MinSum => baselines::min_sum(state),
+            Self::WithLookup(ref decoder) => {
+                decoder.iterate(state);
+                baselines::look_up(state);
             }
         }
     }
@@ -98,7 +118,7 @@ fn black_gray(state: &mut State, steps: usize, delta: usize, masked: usize) {
 fn bike_flip(state: &mut State, delta: f64) {
     let Threshold::Ceiling(a, b, _) = *state.rule else { panic!("BIKE-flip needs a line") };
     let f = |s: usize| a * s as f64 + b;
-    let (f0, m) = (f(state.first_syndrome_weight), state.majority() as f64);
+    let (f0, m) = (f(weight(&state.first_syndrome)), state.majority() as f64);
     let lambdas = [f0, (2.0 * f0 + m) / 3.0, (f0 + 2.0 * m) / 3.0, m];
     let lambda = lambdas[state.iteration.min(4) - 1] + delta;
     state.step("flip", &state.all(), state.threshold().max(lambda.ceil() as u32 as usize));
