@@ -67,7 +67,7 @@ pub use rare::{
 pub use reproduce::Reproduction;
 pub use run::{Cluster, Part, Run};
 pub use simulator::Simulator;
-pub use stats::{Fit, Method, Rate};
+pub use stats::{Fit, Method, Rate, Sizing};
 pub use store::{Record, ResultFile, Results};
 pub use tally::{Histogram, Tally};
 pub use threshold::Threshold;

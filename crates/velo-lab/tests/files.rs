@@ -131,7 +131,7 @@ fn a_plot_replaces_only_a_plot_of_the_lab_s() {
     let mut results = Results::default();
     results.add(&Run::new(100).simulate(&point(1)).unwrap()).unwrap();
     let plot = Plot::new().curve(results.curves(None).unwrap()[0].clone(), None);
-    for name in ["a.svg", "a.png"] {
+    for name in ["a.svg", "a.png", "a.pdf"] {
         let path = folder.path().join(name);
         plot.save(&path).and_then(|()| plot.save(&path)).unwrap();
         fs::write(&path, "<svg>my drawing</svg>").unwrap();

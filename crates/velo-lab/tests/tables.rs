@@ -284,7 +284,9 @@ fn labels_stay_text_in_a_plot() {
     let curve = expected("<script>&\u{1}");
     let fit = Fit::new(&curve, Method::TwoPoint).unwrap();
     let svg = Plot::new().title("</svg>").curve(curve, Some(fit)).target(-128.0).to_svg().unwrap();
-    assert!(svg.contains("&lt;script&gt;&amp; ; two-point fit") && svg.contains("2⁻¹²⁸"));
+    assert!(
+        ["&lt;script&gt;&amp; <", "two-point fit", "2⁻¹²⁸"].iter().all(|text| svg.contains(text))
+    );
     assert_eq!(svg.matches("</svg>").count(), 1);
 }
 

@@ -29,7 +29,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let [point] = &self.point.points(&[])?[..] else {
-            return Err(Error::usage("decode takes one block size and one decoder"));
+            return Err(Error::usage("decode takes one block size, one t and one decoder"));
         };
         let words = front::read_words(&self.file, point)?;
         let (mut simulator, mut failures) = (Simulator::new(point, Backend::selected()), 0);

@@ -38,11 +38,22 @@ impl Args {
             file.save_all(&results)?;
         }
         warnings.iter().for_each(|warning| warn(warning));
-        for record in results.records() {
-            out.report(record, &self.report.lines(record))?;
+        let (plain, rare) = (results.records(), results.rare_records());
+        let points = plain.iter().map(|record| record.point());
+        let mut table = self.report.table(points.chain(rare.iter().map(|record| record.point())));
+        for record in plain {
+            let lines = match &mut table {
+                Some(table) => table.lines(record),
+                None => self.report.lines(record),
+            };
+            out.report(record, &lines)?;
         }
-        for (index, record) in results.rare_records().iter().enumerate() {
-            out.report_rare(record, &self.report.rare_lines(results.rare_records(), index))?;
+        for (index, record) in rare.iter().enumerate() {
+            let lines = match &mut table {
+                Some(table) => table.rare_lines(record),
+                None => self.report.rare_lines(rare, index),
+            };
+            out.report_rare(record, &lines)?;
         }
         out.finish()
     }

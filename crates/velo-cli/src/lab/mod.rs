@@ -18,6 +18,7 @@ mod tune;
 mod values;
 mod verify;
 pub mod vet;
+mod which_r;
 
 use clap::Subcommand;
 
@@ -38,7 +39,9 @@ pub enum Dfr {
     Rare(rare::Args),
     /// Extrapolate measured rates to a block size or a target rate
     Fit(fit::Args),
-    /// Draw measured and rare-event rates with their intervals and fits, as SVG or PNG
+    /// Find the block size that a decoder needs for a target rate, from measured points
+    WhichR(which_r::Args),
+    /// Draw measured and rare-event rates with their intervals and fits, as PDF, SVG or PNG
     Plot(plot::Args),
     /// Add result files together, refusing to count a trial twice
     Merge(merge::Args),
@@ -60,6 +63,7 @@ impl Dfr {
             Self::Run(args) => args.run(),
             Self::Rare(args) => args.run(),
             Self::Fit(args) => args.run(),
+            Self::WhichR(args) => args.run(),
             Self::Plot(args) => args.run(),
             Self::Merge(args) => args.run(),
             Self::Replay(args) => args.run(),

@@ -1,13 +1,17 @@
 //! The options that describe a point.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use velo_lab::front::{self, PointOptions};
 use velo_lab::{Decoder, ErrorClass, KeyClass, MAX_R, Point, Strata, Threshold, is_admissible};
 
 use super::report::warn;
-use super::values::{self, BlockSizes};
+use super::values::{self, BlockSizes, Weights};
 use crate::error::{Error, Result};
+
+/// Twice the admissible block sizes that there are.
+const MAX_POINTS: usize = 20_000;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The point")]
@@ -24,11 +28,11 @@ pub struct PointArgs {
     /// Weight of each half of the key
     #[arg(long, short)]
     d: Option<u32>,
-    /// Weight of the error
-    #[arg(long, short)]
-    t: Option<u32>,
-    #[arg(long, value_name = "NAME", help = decoder_help())]
-    pub decoder: Option<Decoder>,
+    /// Weights of the error
+    #[arg(long, short, value_name = "T,...|LO..HI[:STEP]", value_delimiter = ',', value_parser = values::weights)]
+    t: Vec<Weights>,
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', help = decoder_help())]
+    pub decoder: Vec<Decoder>,
     /// File that describes the decoder, as `velo dfr tune` writes it
     #[arg(long, value_name = "FILE")]
     schedule: Option<PathBuf>,
@@ -87,13 +91,16 @@ impl PointArgs {
     pub fn points(&self, strata: &[Strata]) -> Result<Vec<Point>> {
         let schedule = self.schedule.as_deref().map(front::read_schedule).transpose()?;
         let usual = if schedule.is_some() { Decoder::Schedule } else { Decoder::Bgf };
-        let options = PointOptions {
+        let decoders = if self.decoder.is_empty() { &[usual][..] } else { &self.decoder };
+        // Beside other decoders, the file describes only the one that is named for it.
+        let is_shared = !decoders.contains(&Decoder::Schedule);
+        let options = |decoder: Decoder, t| PointOptions {
             level: self.level,
             bike3: self.bike3,
             d: self.d,
-            t: self.t,
-            decoder: self.decoder.unwrap_or(usual),
-            schedule,
+            t,
+            decoder,
+            schedule: schedule.filter(|_| is_shared || decoder == Decoder::Schedule),
             iterations: self.iterations,
             threshold: self.threshold.clone(),
             gray_margin: self.gray_margin,
@@ -105,7 +112,20 @@ impl PointArgs {
             errors: self.errors,
             errors_per_key: self.errors_per_key,
         };
-        let points = options.points(&self.block_sizes()?, strata)?;
+        let weights = self.t.iter().flat_map(Weights::iter).map(Some).take(MAX_POINTS + 1);
+        let weights: Vec<_> = weights.chain(self.t.is_empty().then_some(None)).collect();
+        let sizes = self.block_sizes()?;
+        if decoders.len() * weights.len() * sizes.len().max(1) > MAX_POINTS {
+            return Err(Error::usage(format!(
+                "--r, --t and --decoder make more than {MAX_POINTS} points, which is the limit"
+            )));
+        }
+        let (mut points, mut seen) = (Vec::new(), HashSet::new());
+        for &decoder in decoders {
+            for &t in weights.iter().filter(|&&t| seen.insert((decoder.to_string(), t))) {
+                points.append(&mut options(decoder, t).points(&sizes, strata)?);
+            }
+        }
         front::warnings(&points).iter().for_each(|warning| warn(warning));
         Ok(points)
     }

@@ -10,7 +10,7 @@ use velo_lab::{Certificate, Strata};
 use super::out::Out;
 use super::point::PointArgs;
 use super::progress::Progress;
-use super::report::print_aside;
+use super::report::{Table, print_aside};
 use super::{rare_report, values, verify};
 use crate::error::{Error, Result};
 
@@ -57,6 +57,9 @@ pub struct Args {
     /// Print one JSON object a line for each point and stratum
     #[arg(long, help_heading = "Output")]
     json: bool,
+    /// Print a table with one flat row for each point and stratum
+    #[arg(long, conflicts_with_all = ["json", "rungs"], help_heading = "Output")]
+    csv: bool,
     /// Also print the diagnostics of each rung
     #[arg(long, help_heading = "Output")]
     rungs: bool,
@@ -82,14 +85,20 @@ impl Args {
         let mut out = Out::open(self.out.as_deref())?;
         if let Some(path) = &self.certificate {
             if points.len() > 1 {
-                return Err(Error::usage("a certificate is for one point, so give one block size"));
+                return Err(Error::usage(
+                    "a certificate is for one point, so give one r, one t and one decoder",
+                ));
             }
             Certificate::check_path(path)?;
         }
+        let mut table = self.csv.then(|| Table::new(&points, self.confidence));
         for (index, point) in points.iter().enumerate() {
             let record =
                 rare.run_with(point, out.file(), |schedule| progress.watch_rare(index, schedule))?;
-            let lines = rare_report::lines(&record, self.confidence, self.json, self.rungs);
+            let lines = match &mut table {
+                Some(table) => table.rare_lines(&record),
+                None => rare_report::lines(&record, self.confidence, self.json, self.rungs),
+            };
             progress.hidden(|| out.report_rare(&record, &lines))?;
             if progress.is_interrupted() {
                 break;

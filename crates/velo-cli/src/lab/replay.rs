@@ -59,7 +59,7 @@ impl Args {
             }
             None => match &self.point.points(&[])?[..] {
                 [point] => (point.clone(), self.seed.unwrap_or(0), self.trial.unwrap_or(0)),
-                _ => return Err(Error::usage("a replay takes one block size")),
+                _ => return Err(Error::usage("a replay takes one r, one t and one decoder")),
             },
         };
         let instance = Simulator::new(&point, Backend::selected()).instance(seed, trial);
@@ -168,7 +168,7 @@ impl Args {
         let sizes = &self.point.r;
         self.record.is_none_or(|wanted| wanted == number)
             && (sizes.is_empty() || sizes.iter().any(|sizes| sizes.range.contains(&point.r())))
-            && self.point.decoder.is_none_or(|decoder| decoder == point.decoder())
+            && (self.point.decoder.is_empty() || self.point.decoder.contains(&point.decoder()))
             && self.seed.is_none_or(|wanted| wanted == seed)
     }
 }

@@ -1,9 +1,9 @@
-//! Printing a record, for people or as JSON.
+//! Printing a record, for people, as JSON or as CSV.
 
 use std::io::Write;
 
-use velo_lab::front::{printable, run_json};
-use velo_lab::{ErrorClass, Histogram, KeyClass, RareRecord, Rate, Record};
+use velo_lab::front::{Csv, printable, run_json};
+use velo_lab::{ErrorClass, Histogram, KeyClass, Point, RareRecord, Rate, Record};
 
 use super::{rare_report, values};
 use crate::error::Result;
@@ -15,6 +15,9 @@ pub struct ReportArgs {
     /// Print one JSON object a line for each point
     #[arg(long)]
     json: bool,
+    /// Print a table with one flat row for each point
+    #[arg(long, conflicts_with_all = ["json", "histograms"])]
+    csv: bool,
     /// Also print the rate at each smaller iteration limit, and the histograms
     #[arg(long)]
     histograms: bool,
@@ -24,6 +27,11 @@ pub struct ReportArgs {
 }
 
 impl ReportArgs {
+    /// The table for these points, if one was asked for.
+    pub fn table<'a>(&self, points: impl IntoIterator<Item = &'a Point>) -> Option<Table> {
+        self.csv.then(|| Table::new(points, self.confidence))
+    }
+
     pub fn rare_lines(&self, records: &[RareRecord], index: usize) -> Vec<String> {
         let lines =
             rare_report::lines(&records[index], self.confidence, self.json, self.histograms);
@@ -79,6 +87,28 @@ impl ReportArgs {
             lines.push(format!("  failures per key: {}", pairs(tally.failures_per_key())));
         }
         lines
+    }
+}
+
+/// The lines of `--csv`. The header comes with the first row, so that an error prints neither.
+pub struct Table {
+    csv: Csv,
+    header: Option<String>,
+    confidence: f64,
+}
+
+impl Table {
+    pub fn new<'a>(points: impl IntoIterator<Item = &'a Point>, confidence: f64) -> Self {
+        let csv = Csv::new(points);
+        Self { header: Some(csv.header()), csv, confidence }
+    }
+
+    pub fn lines(&mut self, record: &Record) -> Vec<String> {
+        self.header.take().into_iter().chain([self.csv.run(record, self.confidence)]).collect()
+    }
+
+    pub fn rare_lines(&mut self, record: &RareRecord) -> Vec<String> {
+        self.header.take().into_iter().chain([self.csv.rare(record, self.confidence)]).collect()
     }
 }
 

@@ -15,9 +15,9 @@ use crate::error::Result;
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("stop").required(true).multiple(true))]
-#[command(
-    after_help = "Examples:\n  velo dfr run --level 1 --r 9803..9949 --decoder bgf --trials 100k --out bgf.json"
-)]
+#[command(after_help = "Examples:
+  velo dfr run --level 1 --r 9803..9949 --decoder bgf --trials 100k --out bgf.json
+  velo dfr run --t 150..170:5 --decoder bgf,recall --trials 10k --csv")]
 pub struct Args {
     /// Trials for each point, such as 1e6, 1_000_000 or 1M
     #[arg(long, value_name = "N", group = "stop", value_parser = values::positive_count)]
@@ -59,12 +59,17 @@ impl Args {
         let (run, points) = (options.run()?, self.point.points(&[])?);
         let mut progress = Progress::new(points.len());
         let mut out = Out::open(self.out.as_deref())?;
+        let mut table = self.report.table(&points);
         for (index, point) in points.iter().enumerate() {
             let record =
                 run.simulate_with(point, out.file(), |record| progress.watch(index, &run, record))?;
+            let lines = match &mut table {
+                Some(table) => table.lines(&record),
+                None => self.report.lines(&record),
+            };
             progress.hidden(|| {
                 options.warnings(&record).iter().for_each(|warning| warn(warning));
-                out.report(&record, &self.report.lines(&record))
+                out.report(&record, &lines)
             })?;
             if progress.is_interrupted() {
                 break;

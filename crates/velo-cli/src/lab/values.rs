@@ -123,6 +123,65 @@ pub fn block_sizes(text: &str) -> Parsed<BlockSizes> {
     Ok(BlockSizes { range: low..=high, is_single: !text.contains("..") })
 }
 
+/// Every `step`-th error weight of a range.
+#[derive(Clone)]
+pub struct Weights {
+    pub range: RangeInclusive<u32>,
+    step: usize,
+}
+
+impl Weights {
+    pub fn iter(&self) -> impl Iterator<Item = u32> + use<> {
+        self.range.clone().step_by(self.step)
+    }
+
+    pub fn contains(&self, t: u32) -> bool {
+        self.range.contains(&t) && ((t - self.range.start()) as usize).is_multiple_of(self.step)
+    }
+}
+
+/// `134`, `134..140` or `140..180:10`.
+pub fn weights(text: &str) -> Parsed<Weights> {
+    let (range, step) = text.split_once(':').unwrap_or((text, "1"));
+    let (low, high) = range.split_once("..").unwrap_or((range, range));
+    let numbers = [low, high.trim_start_matches('='), step].map(|text| text.trim().parse::<u32>());
+    match numbers {
+        [Ok(low), Ok(high), _] if low > high => Err("the range runs backwards".into()),
+        [Ok(low), Ok(high), Ok(step @ 1..)] if range.contains("..") || range == text => {
+            Ok(Weights { range: low..=high, step: step as usize })
+        }
+        _ => Err("expected a weight such as 134, a range such as 134..140, or 140..180:10".into()),
+    }
+}
+
+/// `WIDTHxHEIGHT` in inches, or with `in`, `cm`, `mm` or `pt` at the end. It gives inches.
+pub fn size(text: &str) -> Parsed<(f64, f64)> {
+    let text = text.trim().to_lowercase().replace('×', "x");
+    let units = [("in", 1.0), ("cm", 2.54), ("mm", 25.4), ("pt", 72.0)];
+    let (unit, inch) = units.into_iter().find(|(unit, _)| text.ends_with(unit)).unwrap_or(units[0]);
+    let size = pair::<f64>(&text.replace(unit, ""), 'x');
+    size.map(|(width, height)| (width / inch, height / inch))
+        .ok_or_else(|| "expected a width and a height, such as 3.4x2.8in or 12x8cm".into())
+}
+
+pub fn limits(text: &str) -> Parsed<(f64, f64)> {
+    let ends = text.split_once("..").or_else(|| text.split_once(','));
+    let ends = ends.and_then(|(low, high)| block_size(low).ok().zip(block_size(high).ok()));
+    ends.map(|(low, high)| (low.into(), high.into()))
+        .ok_or_else(|| "expected two whole numbers, such as 9700..12500".into())
+}
+
+/// log2 of both ends of `2^-64..1`.
+pub fn rate_limits(text: &str) -> Parsed<(f64, f64)> {
+    let end = |text: &str| match text.trim() {
+        "1" | "1.0" | "2^0" | "10^0" | "1e0" => Some(0.0),
+        text => log2_rate(text).ok(),
+    };
+    let ends = text.split_once("..").or_else(|| text.split_once(','));
+    ends.and_then(|(low, high)| end(low).zip(end(high)))
+        .ok_or_else(|| "expected two rates, such as 2^-64..1 or 1e-9..1e-2".into())
+}
+
 pub fn block_size(text: &str) -> Parsed<u32> {
     let size = count(text).ok().and_then(|size| u32::try_from(size).ok());
     size.ok_or_else(|| "expected a block size below 2^32, such as 9803".into())

@@ -37,7 +37,7 @@ fn a_file_is_resumed_replayed_merged_and_plotted() {
     assert!(failures.iter().all(|one| one["failed"] == true && one["confirmed"] == true));
     assert!(folder.text("dfr replay rare.json --failure 2").contains("failure 2, confirmed"));
     folder.assert_refused("dfr replay rare.json --failure 9999", 1, "no saved failure");
-    folder.assert_refused("dfr fit rare.json --at 900", 1, "a fit needs the counts");
+    folder.assert_refused("dfr fit rare.json --at 900", 1, "converged estimates at 2 values");
 
     folder.text("dfr run --r 419..491 --d 15 --t 18 --trials 2k --out plain.json");
     assert!(String::from_utf8(folder.read("plain.json")).unwrap().contains("\"version\":1"));
@@ -83,7 +83,7 @@ fn shards_and_seeds_are_merged_and_plotted_against_t() {
     folder.text(&format!("{rare} --seed 1 --out all.json"));
     assert!(folder.text("dfr merge all.json").contains("2 seeds pooled"));
     assert_eq!(folder.objects("dfr merge all.json")[1]["pooled"]["replicas"], 32);
-    folder.text("dfr plot all.json --against-t --out t.svg");
+    folder.text("dfr plot all.json --x t --out t.svg");
     assert!(String::from_utf8(folder.read("t.svg")).unwrap().contains("error weight t"));
 }
 

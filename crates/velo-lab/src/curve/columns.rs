@@ -28,7 +28,9 @@ const COUNTING: &str = "seed ranges stoppedatfailures failureswithin density log
 const NOTES: &str = "note notes comment comments remark remarks";
 const IGNORED: &str = "dfr dfr% log2dfr log10dfr rate failurerate successes ci cilow cihigh \
     confidence seconds time date index id nr no unnamed0 thresholdline firstfailures \
-    iterationhistogram failuresperkey errorweighthistograms thresholdrule foundfailure";
+    iterationhistogram failuresperkey errorweighthistograms thresholdrule foundfailure \
+    converged decodes reasons lowerlimit replicas spread acceptance ancestors main floor rival bands \
+    strata rungs savedfailures pooled diagnostics";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {

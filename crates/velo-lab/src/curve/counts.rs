@@ -3,19 +3,28 @@
 use std::ops::Range;
 
 use super::columns::{FAILURES, NEEDED, R, Role, TRIALS};
+use super::estimates::EstimateReader;
 use super::number::{self, DecimalMark, Reading};
 use super::remarks::quoted;
 use super::sheet::{Row, Sheet};
+use super::splitting::Splitting;
 use crate::error::{Error, Result, bad_data};
 use crate::stats::Rate;
 
 const MISSING: [&str; 10] = ["", "-", "–", "—", "?", "na", "n/a", "nan", "null", "none"];
+
+pub(super) fn is_missing(cell: &str) -> bool {
+    // A spreadsheet's errors, such as #DIV/0!, all start alike.
+    cell.starts_with('#') || MISSING.contains(&cell.to_lowercase().as_str())
+}
 
 #[derive(Clone)]
 pub(super) struct Counts {
     pub line: usize,
     pub r: u32,
     pub rate: Rate,
+    /// A row with an estimate has no trials.
+    pub estimate: Option<Splitting>,
     pub seed: Option<String>,
     /// The numbers of the seed's trials, if the row gives them.
     pub ranges: Option<Vec<Range<u64>>>,
@@ -27,6 +36,7 @@ pub(super) struct CountReader {
     seed: Option<usize>,
     ranges: Option<usize>,
     stopped: Option<usize>,
+    estimates: EstimateReader,
 }
 
 impl CountReader {
@@ -36,33 +46,35 @@ impl CountReader {
             seed: sheet.column("seed"),
             ranges: sheet.column("ranges"),
             stopped: sheet.column("stoppedatfailures"),
+            estimates: EstimateReader::new(sheet),
         }
     }
 
     /// The row's counts, or why it has none.
     pub fn read(&self, row: &Row) -> Result<std::result::Result<Counts, String>> {
         let line = row.line;
-        for place in [FAILURES, TRIALS] {
-            // A spreadsheet's errors, such as #DIV/0!, all start alike.
-            let cell = row.cell(place);
-            if cell.starts_with('#') || MISSING.contains(&cell.to_lowercase().as_str()) {
-                return Ok(Err(format!("left out, for having no number under {}", NEEDED[place])));
-            }
+        let missing = [FAILURES, TRIALS].into_iter().find(|&place| is_missing(row.cell(place)));
+        if let Some(place) = missing.filter(|_| !self.estimates.claims(row)) {
+            return Ok(Err(format!("left out, for having no number under {}", NEEDED[place])));
         }
         let r = self.value(row, R)?;
         let Ok(r @ 1..) = u32::try_from(r) else {
             bad_data!("line {line}: {r} is not a block size")
         };
+        let cell = |place: Option<usize>| Some(row.cell(place?)).filter(|cell| !cell.is_empty());
+        let seed = cell(self.seed)
+            .map(|seed| number::plain(seed).map_or_else(|| seed.into(), |seed| seed.to_string()));
+        if missing.is_some() {
+            let estimate = Some(self.estimates.read(row)?);
+            return Ok(Ok(Counts { line, r, rate: Rate::default(), estimate, seed, ranges: None }));
+        }
         let rate = Rate::new(self.value(row, FAILURES)?, self.value(row, TRIALS)?)
             .map_err(|error| Error::Data(format!("line {line}: {error}")))?;
         if rate.trials() == 0 {
             return Ok(Err("left out, for having no trials".into()));
         }
-        let cell = |place: Option<usize>| Some(row.cell(place?)).filter(|cell| !cell.is_empty());
-        let seed = cell(self.seed)
-            .map(|seed| number::plain(seed).map_or_else(|| seed.into(), |seed| seed.to_string()));
         let ranges = cell(self.ranges).map(|cell| ranges(cell, line)).transpose()?;
-        Ok(Ok(Counts { line, r, rate, seed, ranges }))
+        Ok(Ok(Counts { line, r, rate, estimate: None, seed, ranges }))
     }
 
     /// Whether the run ended because it had reached a number of failures.
@@ -119,12 +131,12 @@ pub(super) fn list(cell: &str) -> Option<Vec<u64>> {
 }
 
 fn ranges(cell: &str, line: usize) -> Result<Vec<Range<u64>>> {
-    match list(cell) {
+    match list(&cell.replace("..", " ")) {
         Some(ends) if ends.len() % 2 == 0 && ends.is_sorted() => {
             Ok(ends.chunks(2).map(|pair| pair[0]..pair[1]).collect())
         }
         _ => bad_data!(
-            "line {line}: ranges is {}; expected a list such as [[0, 1000]]",
+            "line {line}: ranges is {}; expected a list such as [[0, 1000]] or 0..1000",
             quoted(cell)
         ),
     }

@@ -47,7 +47,10 @@ impl Line {
     /// The needed columns that it does not name.
     fn lacks(&self, delimiter: u8) -> Vec<&'static str> {
         let columns = self.columns(delimiter);
-        NEEDED.into_iter().filter(|&name| columns.iter().all(|other| other.name != name)).collect()
+        let has = |name: &str| columns.iter().any(|column| column.name == name);
+        // Rare-event estimates have no counts.
+        let needed = if has("converged") && has("dfr") { &NEEDED[..=R] } else { &NEEDED };
+        needed.iter().copied().filter(|name| !has(name)).collect()
     }
 }
 

@@ -6,6 +6,7 @@ use super::columns::{Column, R, Role, telling_names};
 use super::number;
 use super::remarks::quoted;
 use super::sheet::{Row, Sheet};
+use crate::schedules::fingerprint;
 
 /// Values that are the same to a reader: `BGF` and `bgf`, or `5` and `5.0`.
 fn canonical(cell: &str) -> String {
@@ -30,11 +31,19 @@ impl Grouping {
         this.refine(sheet.rows.iter().map(|row| sheet.titles[row.block].to_lowercase()));
         this.shows_titles = this.curve_of_row.iter().any(|&curve| curve > 0);
 
+        let is_labelled = has_whole_labels(sheet);
         for place in telling_names().filter_map(|name| sheet.column(name)) {
             let values = values(sheet, place);
             let Column { name, role, .. } = &sheet.columns[place];
             let is_class = ["keys", "errors"].contains(&name.as_str()) && values[0].contains(':');
-            if *role == Role::Name || is_class || values.iter().any(|value| *value != values[0]) {
+            let varies = values.iter().any(|value| *value != values[0]);
+            let is_shown = match name.as_str() {
+                "curve" if is_labelled => true,
+                "label" | "series" => true,
+                "source" => varies,
+                _ => !is_labelled && (*role == Role::Name || is_class || varies),
+            };
+            if is_shown {
                 this.shown.push(place);
             }
             this.refine(values.into_iter());
@@ -102,6 +111,11 @@ impl Grouping {
             (_, cell) if sheet.columns[place].name == "lookup" && switch(cell).is_some() => {
                 (switch(cell) == Some(true)).then(|| "look-up".into())
             }
+            (_, cell) if sheet.columns[place].name == "schedule" => Some(match cell.parse() {
+                Ok(schedule) => fingerprint(&schedule),
+                Err(_) if cell.parse::<f64>().is_ok() => format!("schedule = {cell}"),
+                Err(_) => cell.to_owned(),
+            }),
             (title, cell) if !title.is_empty() && cell.parse::<f64>().is_ok() => {
                 Some(format!("{title} = {cell}"))
             }
@@ -112,6 +126,18 @@ impl Grouping {
         let parts = title.cloned().into_iter().chain(self.shown.iter().filter_map(part));
         parts.collect::<Vec<_>>().join(", ")
     }
+}
+
+/// Whether the column `curve` sums up the settings, as it does in what `--csv` prints.
+fn has_whole_labels(sheet: &Sheet) -> bool {
+    let [Some(curve), Some(t), Some(_)] = ["curve", "t", "cilow"].map(|name| sheet.column(name))
+    else {
+        return false;
+    };
+    sheet.rows.iter().all(|row| {
+        let weight = format!("t = {}", canonical(row.cell(t)));
+        row.cell(curve).split(", ").any(|part| part == weight)
+    })
 }
 
 fn values(sheet: &Sheet, place: usize) -> Vec<String> {
@@ -133,7 +159,8 @@ fn switch(cell: &str) -> Option<bool> {
 /// A spreadsheet saves a merged cell as its value, with empty cells below it. This fills them in.
 pub(super) fn unmerge(sheet: &mut Sheet) {
     // In what Velo wrote, an empty cell is a setting that the decoder does not have.
-    sheet.may_merge_cells &= sheet.column("failureswithin").is_none();
+    sheet.may_merge_cells &=
+        ["failureswithin", "converged"].iter().all(|name| sheet.column(name).is_none());
     for place in 0..sheet.columns.len() {
         if !sheet.columns[place].tells_curves_apart() || !sheet.may_merge_cells {
             continue;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Map, Value};
 
 use super::columns::{Column, Role};
+use super::estimates;
 use super::remarks::quoted;
 use super::sheet::{Row, Sheet};
 use crate::error::{Error, Result, bad_data};
@@ -24,6 +25,10 @@ pub(super) fn is_claimed_by(text: &str) -> bool {
         || lines(text).any(|(_, line)| {
             line.trim_start_matches('[').starts_with('{') && line.ends_with(['{', '}', ']', ','])
         })
+}
+
+fn is_unused(column: &Column) -> bool {
+    column.role == Role::Ignored && !estimates::NAMES.contains(&column.name.as_str())
 }
 
 pub(super) fn parse(text: &str) -> Result<Sheet> {
@@ -52,7 +57,7 @@ pub(super) fn parse(text: &str) -> Result<Sheet> {
                 bad_data!("line {line}: two fields mean {}", quoted(&sheet.columns[place].name));
             }
             match value {
-                _ if sheet.columns[place].role == Role::Ignored => {}
+                _ if is_unused(&sheet.columns[place]) => {}
                 Value::Null => {}
                 Value::String(text) => row.set(place, text.trim()),
 

@@ -4,16 +4,19 @@ mod class;
 mod columns;
 mod counts;
 mod delimited;
+mod estimates;
 mod grouping;
 mod json_lines;
 mod number;
 mod remarks;
 mod sheet;
+mod splitting;
 mod table;
 
 pub(crate) use class::Class;
+pub(crate) use splitting::Splitting;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use crate::error::{Error, Result, bad_data, require};
@@ -27,6 +30,9 @@ use crate::store::{Record, Results, read_text};
 pub struct Curve {
     label: String,
     points: Vec<(u32, Rate)>,
+    estimates: Vec<(u32, Splitting)>,
+    /// d and t, where they are known.
+    weights: (Option<u32>, Option<u32>),
     class: Option<Class>,
     shares_keys: bool,
 }
@@ -46,7 +52,14 @@ impl Curve {
             *sum = Rate::of(sum.failures() + rate.failures(), trials);
         }
         let points = by_r.into_iter().collect();
-        Ok(Self { label: label.into(), points, class: None, shares_keys: false })
+        Ok(Self {
+            label: label.into(),
+            points,
+            estimates: Vec::new(),
+            weights: (None, None),
+            class: None,
+            shares_keys: false,
+        })
     }
 
     /// What tells it from other curves. It is empty for a table that holds only numbers.
@@ -54,9 +67,29 @@ impl Curve {
         &self.label
     }
 
-    /// The rates, by increasing r.
+    /// The counted rates, by increasing r.
     pub fn points(&self) -> &[(u32, Rate)] {
         &self.points
+    }
+
+    /// Each r that has counts or a rare-event estimate, in increasing order.
+    pub fn block_sizes(&self) -> Vec<u32> {
+        let counted = self.points.iter().map(|&(r, _)| r);
+        Vec::from_iter(BTreeSet::from_iter(counted.chain(self.estimates.iter().map(|&(r, _)| r))))
+    }
+
+    /// The weight of each half of the key, unless the data do not give it.
+    pub fn d(&self) -> Option<u32> {
+        self.weights.0
+    }
+
+    /// The weight of the error, unless the data do not give it.
+    pub fn t(&self) -> Option<u32> {
+        self.weights.1
+    }
+
+    pub(crate) fn estimates(&self) -> &[(u32, Splitting)] {
+        &self.estimates
     }
 
     /// What a user should know about the way that its trials were drawn.
@@ -76,6 +109,7 @@ impl Curve {
     #[must_use]
     pub fn only(mut self, keep: impl Fn(u32) -> bool) -> Self {
         self.points.retain(|&(r, _)| keep(r));
+        self.estimates.retain(|&(r, _)| keep(r));
         self
     }
 }
@@ -97,7 +131,8 @@ impl Curves {
     ///
     /// Result files are merged, and give one curve for each of the iteration limits, or else for
     /// the limit that they were run with. Each table gives curves of its own, and must have rows
-    /// at each of the limits.
+    /// at each of the limits. Its rare-event estimates are on its curves, and [`Curve::join`] adds
+    /// those of the result files.
     pub fn read(paths: &[impl AsRef<Path>], iterations: &[u32]) -> Result<Self> {
         let (mut all, mut results) = (Self::default(), Results::default());
         let mut seen = HashSet::new();
@@ -125,6 +160,7 @@ impl Curves {
             all.warnings
                 .extend(warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
         }
+        let tables = splitting::absorbed(tables);
         all.curves = if paths.len() > 1 {
             labelled_by_file(tables)
         } else {
@@ -184,6 +220,7 @@ impl Results {
             };
             let &Settings { keys, errors, d, t, errors_per_key, .. } = point.settings();
             Ok(Curve {
+                weights: (Some(d), Some(t)),
                 class: Class::new(keys, errors, d, t),
                 shares_keys: errors_per_key > 1,
                 ..Curve::new(label, records.iter().map(entry))?

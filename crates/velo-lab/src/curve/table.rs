@@ -11,7 +11,7 @@ use super::counts::{self, CountReader, Counts};
 use super::grouping::{self, Grouping};
 use super::remarks::Remarks;
 use super::sheet::{self, Gap, Row, Sheet};
-use super::{Curve, delimited, json_lines, number};
+use super::{Curve, Splitting, delimited, json_lines, number};
 use crate::error::{Result, bad_data};
 use crate::stats::Rate;
 
@@ -43,10 +43,12 @@ pub(super) fn parse(text: &str, limits: &[u32]) -> Result<(Vec<Curve>, Vec<Strin
     let mut remarks = std::mem::take(&mut sheet.remarks);
     let mut curves = Vec::new();
     for (row, counts) in members.into_values() {
-        let curve = Curve::new(grouping.label(&sheet, row), independent(counts, &mut remarks))?;
+        let (estimates, counts) = counts.into_iter().partition(|row| row.estimate.is_some());
+        let mut curve = Curve::new(grouping.label(&sheet, row), independent(counts, &mut remarks))?;
+        curve.estimates = latest(estimates, &mut remarks);
         curves.push(with_sampling(curve, &sheet, row, &mut remarks));
     }
-    let points: usize = curves.iter().map(|curve| curve.points().len()).sum();
+    let points: usize = curves.iter().map(|curve| curve.points.len() + curve.estimates.len()).sum();
     if points > MAX_POINTS {
         bad_data!("the curves have {points} points in all, and the limit is {MAX_POINTS}");
     }
@@ -166,6 +168,20 @@ fn independent(mut rows: Vec<Counts>, remarks: &mut Remarks) -> Vec<(u32, Rate)>
     rows.iter().map(|row| (row.r, row.rate)).collect()
 }
 
+/// The estimates of a curve's rows. A run that was resumed has several rows, of which the last holds.
+fn latest(mut rows: Vec<Counts>, remarks: &mut Remarks) -> Vec<(u32, Splitting)> {
+    let mut seen = HashSet::new();
+    rows.reverse();
+    rows.retain(|row| {
+        let is_new = row.seed.is_none() || seen.insert((row.r, row.seed.clone()));
+        if !is_new {
+            remarks.add(row.line, "left out, for having the r and seed of a later estimate");
+        }
+        is_new
+    });
+    rows.into_iter().filter_map(|row| Some((row.r, row.estimate?))).collect()
+}
+
 /// Adds what a row says of how the keys and errors of its curve were drawn.
 fn with_sampling(mut curve: Curve, sheet: &Sheet, row: &Row, remarks: &mut Remarks) -> Curve {
     let cell = |name| sheet.column(name).map_or("", |place| row.cell(place));
@@ -177,6 +193,7 @@ fn with_sampling(mut curve: Curve, sheet: &Sheet, row: &Row, remarks: &mut Remar
         name => name,
     });
     let d = whole("d").or(whole("w").map(|w| w / 2));
+    curve.weights = (d, whole("t"));
     curve.class = (|| Class::new(keys.parse().ok()?, errors.parse().ok()?, d?, whole("t")?))();
 
     let has_density = sheet.columns.iter().enumerate().any(|(place, column)| {

@@ -1,11 +1,15 @@
 //! What the command and the Python package share, so that they only parse and print. Not a stable API.
 
+mod fits;
+mod flat;
 mod merge;
 mod options;
 mod report;
 mod terminal;
 mod words;
 
+pub use fits::{fit_json, fit_with, sizing_json};
+pub use flat::Csv;
 pub use merge::{Merged, merge_files};
 pub use options::{PointOptions, RareOptions, RunOptions, warnings};
 pub use report::{rare_json, run_json, vet_json};

@@ -1,8 +1,21 @@
-//! Plots of failure rates and of histograms, as SVG or PNG.
+//! Plots of failure rates and of histograms, as PDF, SVG or PNG.
+//!
+//! A [`Plot`] makes a chart, in the units of the data. The layout turns that into a page of shapes,
+//! which each format writes.
 
 mod axis;
 mod chart;
-mod rare;
+mod histograms;
+mod layout;
+mod page;
+mod pdf;
+mod pen;
+mod raster;
+mod rates;
+mod strata;
+mod svg;
+
+pub(crate) use histograms::save_histograms;
 
 use std::path::Path;
 
@@ -11,16 +24,15 @@ use crate::error::{Error, Result, require};
 use crate::rare::RareRecord;
 use crate::stats::Fit;
 use crate::store::Claim;
-use crate::tally::Histogram;
 use axis::{Axis, Scale};
-use chart::{Chart, Place, Series};
+use chart::{Chart, Drawing, Mark, Place, shown};
+use page::{FAMILY, SOFTWARE};
 
 /// More could not be told apart, and their legend would dwarf the plot.
 const MAX_CURVES: usize = 28;
 const LINE_SAMPLES: u32 = 200;
-const MAX_BINS: u64 = 120;
 
-/// Failure rates against r, with their intervals and fits.
+/// Failure rates against r or t, with their intervals and fits.
 ///
 /// ```
 /// use velo_lab::{Curve, Fit, Method, Plot, Rate};
@@ -42,6 +54,13 @@ pub struct Plot {
     rare: Vec<RareRecord>,
     shows_strata: bool,
     is_against_t: bool,
+    labels: Vec<String>,
+    x_label: Option<String>,
+    y_label: Option<String>,
+    x_limits: Option<(f64, f64)>,
+    y_limits: Option<(f64, f64)>,
+    size: Option<(f64, f64)>,
+    font_size: Option<f64>,
     /// A label, the number of the curve that it belongs to, and two places on it as (r, log2 DFR).
     references: Vec<(String, usize, [Place; 2])>,
 }
@@ -62,7 +81,7 @@ impl Plot {
         Self { confidence: Some(confidence), ..self }
     }
 
-    /// Carries the fits on to this block size.
+    /// Marks a block size, and carries the fits on to it. Against t, it marks an error weight.
     pub fn reach(self, r: u32) -> Self {
         Self { reach: Some(r), ..self }
     }
@@ -72,7 +91,7 @@ impl Plot {
         Self { log2_target: Some(log2_dfr), ..self }
     }
 
-    /// Adds measured points. A fit is solid over the points that it rests on, and dashed beyond.
+    /// Adds measured points, joined by a line. A fit is broad over the points that it rests on, and dashed beyond.
     pub fn curve(mut self, curve: Curve, fit: Option<Fit>) -> Self {
         self.curves.push((curve, fit));
         self
@@ -91,9 +110,45 @@ impl Plot {
         Self { shows_strata: true, ..self }
     }
 
-    /// Draws the rare-event estimates against the error weight t instead.
+    /// Draws the rates against the error weight t instead, with one curve for each decoder and r.
     pub fn against_t(self) -> Self {
         Self { is_against_t: true, ..self }
+    }
+
+    /// Names the curves in the legend, in its order. There must be one label for each, and an empty
+    /// one leaves its curve out of the legend.
+    pub fn labels(self, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { labels: labels.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Names the x axis.
+    pub fn x_label(self, label: impl Into<String>) -> Self {
+        Self { x_label: Some(label.into()), ..self }
+    }
+
+    /// Names the y axis.
+    pub fn y_label(self, label: impl Into<String>) -> Self {
+        Self { y_label: Some(label.into()), ..self }
+    }
+
+    /// Chooses the ends of the x axis.
+    pub fn x_limits(self, low: f64, high: f64) -> Self {
+        Self { x_limits: Some((low, high)), ..self }
+    }
+
+    /// Chooses the ends of the y axis, as log2 of two rates.
+    pub fn y_limits(self, log2_low: f64, log2_high: f64) -> Self {
+        Self { y_limits: Some((log2_low, log2_high)), ..self }
+    }
+
+    /// Chooses the size in inches, with the legend. By default a plot is 8 inches wide, and as high as it needs.
+    pub fn size(self, width: f64, height: f64) -> Self {
+        Self { size: Some((width, height)), ..self }
+    }
+
+    /// Chooses the size of the text in points. By default it is from 7 to 11, by the plot's width.
+    pub fn font_size(self, points: f64) -> Self {
+        Self { font_size: Some(points), ..self }
     }
 
     /// Adds a dashed line in the colour of the last curve.
@@ -104,12 +159,23 @@ impl Plot {
 
     /// The plot as SVG, with its text as text.
     pub fn to_svg(&self) -> Result<String> {
-        self.chart()?.to_svg()
+        Ok(svg::write(&layout::page(&self.chart()?)?))
     }
 
-    /// The plot as PNG, 2400 pixels wide.
+    /// The plot as PNG, at 300 pixels an inch.
     pub fn to_png(&self) -> Result<Vec<u8>> {
-        self.chart()?.to_png()
+        raster::write(&layout::page(&self.chart()?)?)
+    }
+
+    /// The plot as PDF, with its font embedded.
+    pub fn to_pdf(&self) -> Result<Vec<u8>> {
+        pdf::write(&layout::page(&self.chart()?)?)
+    }
+
+    /// What the plot shows, for Python to draw with Matplotlib. Not a stable format.
+    #[doc(hidden)]
+    pub fn to_json(&self) -> Result<String> {
+        serde_json::to_string(&self.chart()?).map_err(failed)
     }
 
     /// Writes the plot in the format that the file's extension names.
@@ -117,111 +183,96 @@ impl Plot {
         save(&self.chart()?, path.as_ref())
     }
 
-    fn chart(&self) -> Result<Chart> {
-        let confidence = self.confidence.unwrap_or(0.95);
-        require!(confidence > 0.0 && confidence < 1.0, "the confidence must be between 0 and 1");
-        if self.shows_strata {
-            return self.strata_chart(confidence);
-        } else if self.is_against_t {
-            return self.weight_chart(confidence);
-        }
-        let is_deep = self.log2_target.is_some() || self.reach.is_some() || !self.rare.is_empty();
-        let base: u32 = if is_deep { 2 } else { 10 };
-        let unit = f64::from(base).log2();
-
-        let mut series = Vec::new();
-        for (style, (curve, fit)) in self.curves.iter().enumerate() {
-            let mut one = Series { style, ..measured(curve, confidence, unit) };
-            if let Some(fit) = fit {
-                self.add_fit(&mut one, fit, unit);
-            }
-            series.push(one);
-        }
-        series.extend(self.rare_series(confidence)?);
-        check_count(&series)?;
-        let places = || series.iter().flat_map(extent);
-        let x = Axis::around("block size r", Scale::Whole, places().map(|(x, _)| x));
-        let heights = places().map(|(_, y)| y).chain(self.log2_target);
-        let y =
-            Axis::around(&with_intervals("failure rate", confidence), Scale::Power(base), heights);
-
-        let across = || samples(x.range().start, x.range().end);
-        for (label, style, [(r1, y1), (r2, y2)]) in self.references.iter().cloned() {
-            let dashed =
-                across().map(|r| (r, (y1 + (y2 - y1) * (r - r1) / (r2 - r1)) / unit)).collect();
-            let after_its_curve = series
-                .iter()
-                .rposition(|series| series.style == style)
-                .map_or(0, |index| index + 1);
-            series.insert(after_its_curve, Series { label, style, dashed, ..Series::default() });
-        }
-        if let Some(target) = self.log2_target {
-            let dashed = across().map(|r| (r, target)).collect();
-            series.push(Series { label: "target".into(), style: 6, dashed, ..Series::default() });
-        }
-        Ok(Chart { title: self.title.clone(), x, y, series })
+    fn level(&self) -> f64 {
+        self.confidence.unwrap_or(0.95)
     }
 
-    fn add_fit(&self, series: &mut Series, fit: &Fit, unit: f64) {
-        let (first, last) = (fit.points()[0].0, fit.points()[fit.points().len() - 1].0);
-        let end =
-            self.reach.max(self.log2_target.and_then(|target| fit.least_r(target))).unwrap_or(last);
-        let line = |from: u32, to: u32| {
-            let place = |r: f64| (r.round(), fit.log2_dfr(r.round() as u32) / unit);
-            samples(from.into(), to.into()).map(place).collect()
+    fn check(&self) -> Result<()> {
+        require!(
+            self.level() > 0.0 && self.level() < 1.0,
+            "the confidence must be between 0 and 1"
+        );
+        require!(
+            self.size
+                .is_none_or(|size| [size.0, size.1].iter().all(|side| (1.0..=20.0).contains(side))),
+            "the width and the height of a plot must be from 1 to 20 inches"
+        );
+        require!(
+            self.font_size.is_none_or(|points| (4.0..=40.0).contains(&points)),
+            "the font size must be from 4 to 40 points"
+        );
+        require!(
+            self.x_limits.is_none_or(|(low, high)| -1e10 < low && low + 1.0 <= high && high < 1e10),
+            "the limits of the x axis must rise, by 1 or more"
+        );
+        require!(
+            self.y_limits.is_none_or(|(low, high)| -1e6 <= low && low + 1.0 <= high && high <= 0.0),
+            "the limits of the y axis must be rates that rise, by a factor of 2 or more"
+        );
+        Ok(())
+    }
+
+    /// Powers of 10 suit counts, and powers of 2 suit security levels.
+    fn base(&self) -> u32 {
+        let has_estimates = self.curves.iter().any(|(curve, _)| !curve.estimates().is_empty());
+        let is_deep = has_estimates || !self.rare.is_empty() || self.reach.is_some();
+        let suits_two =
+            |(low, high): (f64, f64)| low.fract() == 0.0 || high - low < std::f64::consts::LOG2_10;
+        let is_asked = self.log2_target.is_some() || self.y_limits.is_some_and(suits_two);
+        if is_deep || is_asked { 2 } else { 10 }
+    }
+
+    fn chart(&self) -> Result<Chart> {
+        self.check()?;
+        let (base, unit) = (self.base(), f64::from(self.base()).log2());
+        let (variable, across) =
+            if self.is_against_t { ("t", "error weight t") } else { ("r", "block size r") };
+        let ((mut drawing, title), across, up) = if self.shows_strata {
+            (self.draw_strata()?, "overlap, multiplicity, length or window", "density × rate")
+        } else {
+            ((self.draw_rates(unit)?, String::new()), across, "decoding failure rate")
         };
-        series.solid = line(first, last);
-        if end > last {
-            series.dashed = line(last, end);
-            // The band's edges are straight, and are sampled so that the frame can clip them.
-            let band = |r: u32| fit.simple_interval(r, self.confidence.unwrap_or(0.95));
-            if let Some((near, far)) = band(last).zip(band(end)) {
-                let edge = |from: f64, to: f64| {
-                    samples(last.into(), end.into()).zip(samples(from / unit, to / unit))
-                };
-                series.area = edge(near.0, far.0).collect();
-                series.area.reverse();
-                series.area.extend(edge(near.1, far.1));
-            }
+        if let Some(target) = self.log2_target {
+            let rate = match target.fract() {
+                0.0 => axis::power(2, target as i64),
+                _ => format!("{:.1e}", target.exp2()).replace(".0e", "e"),
+            };
+            drawing.add(None, Mark::Level, vec![(0.0, target)]);
+            drawing.explain(&format!("target {rate}"), &[Mark::Level]);
         }
-        let separator = if series.label.is_empty() { "" } else { "; " };
-        series.label = format!("{}{separator}{} fit", series.label, fit.method());
+        if let Some(at) = self.reach.filter(|_| !self.shows_strata) {
+            drawing.add(None, Mark::Upright, vec![(at.into(), 0.0)]);
+            drawing.explain(&format!("{variable} = {at}"), &[Mark::Upright]);
+        }
+        let name = |own: &Option<String>, usual| shown(own.as_deref().unwrap_or(usual));
+        let x = Axis::around(&name(&self.x_label, across), Scale::Whole, drawing.widths())
+            .limited(self.x_limits);
+        let y = Axis::around(&name(&self.y_label, up), Scale::Power(base), drawing.heights())
+            .limited(self.y_limits.map(|(low, high)| (low / unit, high / unit)));
+        self.draw_references(&mut drawing, &x, unit);
+        drawing.layers.sort_by_key(|layer| layer.mark);
+        drawing.names.sort_by_key(|entry| entry.style);
+        let title = shown(if self.title.is_empty() { &title } else { &self.title });
+        Ok(Chart { title, x, y, drawing, size: self.size, font_size: self.font_size })
+    }
+
+    fn draw_references(&self, drawing: &mut Drawing, x: &Axis, unit: f64) {
+        for (label, style, [(r1, y1), (r2, y2)]) in &self.references {
+            let place = |r: f64| (r, (y1 + (y2 - y1) * (r - r1) / (r2 - r1)) / unit);
+            drawing.add(Some(*style), Mark::Dashed, vec![place(x.low), place(x.high)]);
+            drawing.name(label, *style, &[Mark::Dashed]);
+        }
     }
 }
 
-fn check_count(series: &[Series]) -> Result<()> {
-    let count = series.iter().map(|series| series.style + 1).max().unwrap_or(0);
-    require!(
-        (1..=MAX_CURVES).contains(&count),
-        "a plot takes 1 to {MAX_CURVES} curves, and there are {count}"
-    );
+fn check_count(count: usize) -> Result<()> {
+    require!(count > 0, "a plot takes 1 to {MAX_CURVES} curves, and there are 0");
+    require!(count <= MAX_CURVES, "a plot takes 1 to {MAX_CURVES} curves, and there are more");
     Ok(())
 }
 
-fn with_intervals(quantity: &str, confidence: f64) -> String {
-    format!("{quantity}, with {}% intervals", (confidence * 1e6).round() / 1e4)
-}
-
-/// A point with no failure shows only the upper end of its interval.
-fn measured(curve: &Curve, confidence: f64, unit: f64) -> Series {
-    let mut series = Series { label: curve.label().into(), ..Series::default() };
-    for &(r, rate) in curve.points() {
-        let (r, (low, high)) = (f64::from(r), rate.log2_interval(confidence));
-        if rate.failures() == 0 {
-            series.limits.push((r, high / unit));
-        } else {
-            series.markers.push((r, rate.log2() / unit));
-            series.intervals.push((r, low / unit, high / unit));
-        }
-    }
-    series
-}
-
-fn extent(series: &Series) -> impl Iterator<Item = Place> + '_ {
-    let ends = series.intervals.iter().flat_map(|&(x, low, high)| [(x, low), (x, high)]);
-    let arrows = series.limits.iter().flat_map(|&(x, y)| [(x, y), (x, y - 0.2)]);
-    ends.chain(arrows)
-        .chain(series.solid.iter().chain(&series.dashed).chain(&series.floors).copied())
+fn percent(share: f64) -> String {
+    format!("{}%", (share * 1e6).round() / 1e4)
 }
 
 fn samples(from: f64, to: f64) -> impl Iterator<Item = f64> {
@@ -229,66 +280,35 @@ fn samples(from: f64, to: f64) -> impl Iterator<Item = f64> {
         .map(move |index| from + (to - from) * f64::from(index) / f64::from(LINE_SAMPLES))
 }
 
-/// Writes labelled histograms, as outlines on common bins.
-pub(crate) fn save_histograms(
-    path: &Path,
-    title: &str,
-    (values, counted): (&str, &str),
-    histograms: &[(String, &Histogram)],
-) -> Result<()> {
-    let all =
-        || histograms.iter().flat_map(|(_, histogram)| histogram.iter().map(|(value, _)| value));
-    // A decoder that diverges leaves a few huge weights, which share the last bin.
-    let bulk_end = |histogram: &Histogram| {
-        let mut seen = 0;
-        histogram.iter().find(|&(_, count)| {
-            seen += count;
-            seen >= histogram.total() - histogram.total() / 1000
-        })
-    };
-    let low = all().min().unwrap_or(0);
-    let high = histograms
-        .iter()
-        .filter_map(|(_, histogram)| bulk_end(histogram))
-        .map(|(value, _)| value)
-        .max()
-        .unwrap_or(low);
-    let width = (high - low + 1).div_ceil(MAX_BINS);
-
-    let outline = |(style, (label, histogram)): (usize, &(String, &Histogram))| {
-        let mut bins = vec![0; ((high - low) / width + 1) as usize];
-        histogram
-            .iter()
-            .for_each(|(value, count)| bins[((value.min(high) - low) / width) as usize] += count);
-        let edge = |bin: usize| (low + bin as u64 * width) as f64 - 0.5;
-        let mut solid = vec![(edge(0), 0.0)];
-        for (bin, &count) in bins.iter().enumerate() {
-            let share = 100.0 * count as f64 / histogram.total().max(1) as f64;
-            solid.extend([(edge(bin), share), (edge(bin + 1), share)]);
-        }
-        solid.push((edge(bins.len()), 0.0));
-        solid.dedup();
-        Series { label: label.clone(), style, area: solid.clone(), solid, ..Series::default() }
-    };
-    let series: Vec<Series> = histograms.iter().enumerate().map(outline).collect();
-    let places = || series.iter().flat_map(extent);
-    let x = Axis::around(values, Scale::Whole, places().map(|(x, _)| x));
-    let y = Axis::around(
-        &format!("share of {counted}, in bins of {width}"),
-        Scale::Percent,
-        places().map(|(_, y)| y),
-    );
-    save(&Chart { title: title.into(), x, y, series }, path)
-}
-
 fn save(chart: &Chart, path: &Path) -> Result<()> {
+    let page = layout::page(chart)?;
     let image = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
-        Some(extension) if extension == "svg" => chart.to_svg()?.into_bytes(),
-        Some(extension) if extension == "png" => chart.to_png()?,
+        Some(extension) if extension == "pdf" => pdf::write(&page)?,
+        Some(extension) if extension == "svg" => svg::write(&page).into_bytes(),
+        Some(extension) if extension == "png" => raster::write(&page)?,
         _ => {
-            let cause = "the name of a plot must end in .svg or .png";
+            let cause = "the name of a plot must end in .pdf, .svg or .png";
             return Err(Error::Parameter(format!("{}: {cause}", path.display())));
         }
     };
-    Claim::take_own(path, chart::is_ours)?.replace(|out| out.write_all(&image))
+    Claim::take_own(path, is_ours)?.replace(|out| out.write_all(&image))
+}
+
+fn failed(error: impl std::fmt::Display) -> Error {
+    Error::Data(format!("cannot draw the plot: {error}"))
+}
+
+/// Whether a file starts as the lab's images do. Release 0.1.0 left no mark but its size and style.
+fn is_ours(head: &[u8]) -> bool {
+    let has = |part: &str| head.windows(part.len()).any(|window| window == part.as_bytes());
+    let is_unmarked_svg = head.starts_with(b"<svg width=\"800\"") && has(FAMILY);
+    // 2400 pixels wide, 8-bit RGB, and no chunk before the pixels.
+    let is_unmarked_png = [(12, &b"IHDR\0\0\x09\x60"[..]), (24, b"\x08\x02"), (37, b"IDAT")]
+        .iter()
+        .all(|(at, bytes)| head.get(*at..at + bytes.len()) == Some(bytes));
+    has(&format!("<!-- {SOFTWARE} -->"))
+        || has(&format!("Software\0{SOFTWARE}"))
+        || has(&format!("/Producer ({SOFTWARE})"))
+        || is_unmarked_svg
+        || is_unmarked_png
 }

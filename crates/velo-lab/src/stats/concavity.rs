@@ -1,14 +1,26 @@
 //! Evidence that log DFR is not concave in r, which every extrapolation assumes.
 
-use super::Rate;
-
-/// High, because many triples of points are tested.
-const CONFIDENCE: f64 = 0.999;
+use super::{DOUBT, Rate, bounds};
+use crate::curve::Curve;
 
 /// Names the point that lies furthest below a chord between two others, beyond sampling error.
-pub(super) fn warning(points: &[(u32, Rate)]) -> Option<String> {
-    let bounds: Vec<(f64, (f64, f64))> =
-        points.iter().map(|&(r, rate)| (r.into(), rate.log2_interval(CONFIDENCE))).collect();
+pub(super) fn warning(curve: &Curve) -> Option<String> {
+    // Exact intervals are slow. If narrower ones allow a concave curve, so do they.
+    let narrow = |&(r, rate): &(u32, Rate)| {
+        let reach = 2.0 * ((1.0 - rate.estimate()) / rate.failures() as f64).sqrt();
+        match rate.failures() {
+            0 => (r, (f64::NEG_INFINITY, -(rate.trials() as f64 + 1.0).log2())),
+            _ => (r, (rate.log2() - reach, rate.log2() + reach)),
+        }
+    };
+    if curve.estimates().is_empty() {
+        deepest_dip(&Vec::from_iter(curve.points().iter().map(narrow)))?;
+    }
+    deepest_dip(&bounds(curve, DOUBT))
+}
+
+fn deepest_dip(bounds: &[(u32, (f64, f64))]) -> Option<String> {
+    let bounds: Vec<(f64, (f64, f64))> = bounds.iter().map(|&(r, ends)| (r.into(), ends)).collect();
     // Any concave curve through the intervals lies on or above the hull of their lower ends.
     let mut hull: Vec<(f64, f64)> = Vec::new();
     for &(r, (low, _)) in bounds.iter().filter(|(_, (low, _))| low.is_finite()) {

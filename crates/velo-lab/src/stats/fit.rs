@@ -1,20 +1,21 @@
 //! Extrapolation of log DFR as a function of r.
 
 use std::cmp::Reverse;
+use std::f64::consts::LN_2;
 use std::fmt;
 use std::str::FromStr;
 
+use super::polynomial::{Polynomial, straightest_tail};
 use super::two_point::Extrapolation;
-use super::{Rate, concavity};
+use super::weighted::{Evidence, Line, Reading, anchors};
+use super::{Rate, concavity, normal_reach};
 use crate::code::{MAX_R, is_admissible};
 use crate::curve::{Class, Curve};
 use crate::error::{Error, Result, bad_data};
 use crate::names::Named;
 
 /// The search for a block size ends here.
-const LARGEST_SEARCHED_R: u32 = 1 << 22;
-/// Two points always fit a line perfectly, so they would always be the best.
-const FEWEST_IN_BEST_LINEAR: usize = 3;
+pub(super) const LARGEST_SEARCHED_R: u32 = 1 << 22;
 
 /// A way to extrapolate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +28,9 @@ pub enum Method {
     TwoPoint,
     /// `quadratic`: the least-squares parabola through all points.
     Quadratic,
+    /// `weighted`: the line of greatest likelihood through the most last points that one line fits.
+    /// Each count and each converged rare-event estimate has a say in keeping with its precision.
+    Weighted,
 }
 
 /// A curve fitted to log2 DFR. It is an estimate, and an upper bound only if the truth is concave.
@@ -43,6 +47,8 @@ pub enum Method {
 pub struct Fit {
     method: Method,
     points: Vec<(u32, Rate)>,
+    block_sizes: Vec<u32>,
+    estimated: Vec<u32>,
     polynomial: Polynomial,
     class: Option<Class>,
     warnings: Vec<String>,
@@ -59,8 +65,11 @@ impl Fit {
     }
 
     /// Fits the points with at least so many failures. If the method needs more points than that,
-    /// it takes those with the most failures among the rest, and warns.
+    /// it takes those with the most failures among the rest, and warns. A weighted fit leaves none out.
     pub fn with_min_failures(curve: &Curve, method: Method, min_failures: u64) -> Result<Self> {
+        if method == Method::Weighted {
+            return Self::weighted(curve, None);
+        }
         let degree = if method == Method::Quadratic { 2 } else { 1 };
         let mut counts: Vec<u64> = curve.points().iter().map(|(_, rate)| rate.failures()).collect();
         counts.retain(|&failures| failures > 0);
@@ -76,19 +85,88 @@ impl Fit {
         let (usable, left_out): (Vec<_>, Vec<_>) =
             curve.points().iter().partition(|(_, rate)| rate.failures() >= least);
         let start = match method {
-            Method::Quadratic => 0,
+            Method::Quadratic | Method::Weighted => 0,
             Method::TwoPoint => usable.len() - 2,
             Method::BestLinear => straightest_tail(&usable),
         };
         let points = usable[start..].to_vec();
         let polynomial = Polynomial::least_squares(&points, degree);
-        let mut fit =
-            Self { method, points, polynomial, class: curve.class(), warnings: Vec::new() };
-        fit.warnings.extend(concavity::warning(curve.points()));
+        let mut fit = Self {
+            method,
+            block_sizes: points.iter().map(|&(r, _)| r).collect(),
+            estimated: Vec::new(),
+            points,
+            polynomial,
+            class: curve.class(),
+            warnings: Vec::new(),
+        };
+        fit.warnings.extend(concavity::warning(curve));
         fit.warn_of_points(&left_out, least);
-        fit.warn_of_shape();
-        fit.warnings.extend(curve.warnings());
+        fit.warn_of_curve(curve);
         Ok(fit)
+    }
+
+    /// The weighted line through the last points, or through those around a rate.
+    pub(super) fn weighted(curve: &Curve, log2_dfr: Option<f64>) -> Result<Self> {
+        let all = Reading::all(curve);
+        let line = match log2_dfr {
+            Some(log2) => Line::around(&all, log2 * LN_2),
+            None => Line::through_tail(&all),
+        };
+        let Some(line) = line else {
+            bad_data!(
+                "a weighted fit needs failures or converged estimates at 2 values of r or more, and \
+                 there are {}",
+                anchors(&all).len()
+            );
+        };
+        let readings = &all[line.window.clone()];
+        let mut fit = Self {
+            method: Method::Weighted,
+            points: Vec::new(),
+            block_sizes: anchors(readings).into_iter().map(|index| readings[index].r).collect(),
+            estimated: Vec::new(),
+            polynomial: line.polynomial(),
+            class: curve.class(),
+            warnings: Vec::new(),
+        };
+        for &Reading { r, evidence } in readings {
+            match evidence {
+                Evidence::Counts(rate) => fit.points.push((r, rate)),
+                Evidence::Estimate { .. } => fit.estimated.push(r),
+            }
+        }
+        fit.estimated.dedup();
+        if log2_dfr.is_none_or(|log2| log2 < fit.log2_dfr(fit.last())) {
+            fit.warnings.extend(concavity::warning(curve));
+        }
+        if !line.fits() {
+            fit.warnings.push("no line fits these points within their errors".into());
+        }
+        // A window that ends early makes no claim about the estimates beyond it.
+        let end = all.get(line.window.end).map_or(u32::MAX, |next| next.r);
+        fit.warn_of_curve(&curve.clone().only(|r| r < end));
+        Ok(fit)
+    }
+
+    fn last(&self) -> u32 {
+        self.block_sizes[self.block_sizes.len() - 1]
+    }
+
+    fn warn_of_curve(&mut self, curve: &Curve) {
+        let mut above = Vec::new();
+        for (r, estimate) in curve.estimates().iter().filter(|(r, _)| *r > self.last()) {
+            let low = estimate.rate(0.95).ci.0.log2();
+            if low > self.log2_dfr(*r) {
+                above.push(format!("2^{low:.1} at r = {r}"));
+            }
+        }
+        if !above.is_empty() {
+            let cause = "the fit is too low for the rare-event estimates, which are at least";
+            self.warnings.push(format!("{cause} {}", above.join(", ")));
+        }
+        self.warn_of_shape();
+        self.warnings.extend(curve.warnings());
     }
 
     fn warn_of_points(&mut self, left_out: &[(u32, Rate)], least: u64) {
@@ -113,7 +191,7 @@ impl Fit {
     }
 
     fn warn_of_shape(&mut self) {
-        let last = f64::from(self.points[self.points.len() - 1].0);
+        let last = f64::from(self.last());
         if self.polynomial.at(last + 1.0) >= self.polynomial.at(last) {
             self.warnings.push("the fitted rate does not fall as r grows".into());
         } else if self.polynomial.coefficients[2] > 0.0 {
@@ -126,7 +204,22 @@ impl Fit {
         self.method
     }
 
-    /// The points that the fit rests on.
+    /// The block sizes, two or more, whose failures or estimates the fit rests on.
+    pub fn block_sizes(&self) -> &[u32] {
+        &self.block_sizes
+    }
+
+    /// Those of the [`block_sizes`](Self::block_sizes) that have a rare-event estimate.
+    pub fn estimated_block_sizes(&self) -> &[u32] {
+        &self.estimated
+    }
+
+    /// Whether a block size lies outside those that the fit rests on.
+    pub fn is_extrapolated(&self, r: u32) -> bool {
+        !(self.block_sizes[0]..=self.last()).contains(&r)
+    }
+
+    /// The counted points that the fit rests on.
     pub fn points(&self) -> &[(u32, Rate)] {
         &self.points
     }
@@ -138,13 +231,25 @@ impl Fit {
 
     /// c0, c1 and c2 in log2 DFR = c0 + c1·r + c2·r².
     pub fn coefficients(&self) -> [f64; 3] {
-        let Polynomial { centre, coefficients: [c0, c1, c2] } = self.polynomial;
+        let Polynomial { centre, coefficients: [c0, c1, c2], .. } = self.polynomial;
         [c0 - c1 * centre + c2 * centre * centre, c1 - 2.0 * c2 * centre, c2]
     }
 
     /// log2 of the fitted rate at a block size, at most 0.
     pub fn log2_dfr(&self, r: u32) -> f64 {
         self.polynomial.at(r.into()).min(0.0)
+    }
+
+    /// The interval for log2 DFR that the sampling error of the points allows. It does not allow
+    /// for a true curve of another shape than the fit's.
+    pub fn interval(&self, r: u32, confidence: f64) -> (f64, f64) {
+        at_most_zero(self.band(r, normal_reach(confidence)))
+    }
+
+    fn band(&self, r: u32, reach: f64) -> (f64, f64) {
+        let (middle, deviation) =
+            (self.polynomial.at(r.into()), self.polynomial.deviation(r.into()));
+        (middle - reach * deviation, middle + reach * deviation)
     }
 
     /// For a fit through two points, the interval for log2 DFR that combines two Clopper-Pearson intervals.
@@ -158,13 +263,28 @@ impl Fit {
     }
 
     fn extrapolation(&self, r: u32) -> Option<Extrapolation> {
-        (self.points.len() == 2).then(|| Extrapolation::new(self.points[0], self.points[1], r))
+        (self.points.len() == 2 && self.method != Method::Weighted)
+            .then(|| Extrapolation::new(self.points[0], self.points[1], r))
     }
 
     /// The least admissible r at which the fit is falling and meets the target, if there is one.
     pub fn least_r(&self, log2_target: f64) -> Option<u32> {
         let at = |r: u32| self.polynomial.at(r.into());
         (3..=LARGEST_SEARCHED_R).find(|&r| at(r) <= log2_target && self.is_candidate(r))
+    }
+
+    /// The admissible block sizes around [`least_r`](Self::least_r) at which each end of the
+    /// [`interval`](Self::interval) meets the target. The upper end may never do so.
+    pub fn least_r_interval(
+        &self,
+        log2_target: f64,
+        confidence: f64,
+    ) -> Option<(u32, Option<u32>)> {
+        let (least, reach) = (self.least_r(log2_target)?, normal_reach(confidence));
+        let possible = (3..least).rev().take_while(|&r| self.band(r, reach).0 <= log2_target);
+        let low = (possible.last().unwrap_or(least)..least).find(|&r| is_admissible(r));
+        let is_sure = |&r: &u32| self.band(r, reach).1 <= log2_target && is_admissible(r);
+        Some((low.unwrap_or(least), (least..=LARGEST_SEARCHED_R).find(is_sure)))
     }
 
     /// If the curve was measured within a class of keys or errors, log2 of the class's share of all
@@ -180,7 +300,7 @@ impl Fit {
         let meets = |r| {
             class.log2_density(r).is_some_and(|density| density + self.log2_dfr(r) <= log2_target)
         };
-        (self.points[0].0..=MAX_R).find(|&r| self.is_candidate(r) && meets(r))
+        (self.block_sizes[0]..=MAX_R).find(|&r| self.is_candidate(r) && meets(r))
     }
 
     fn is_candidate(&self, r: u32) -> bool {
@@ -192,62 +312,6 @@ fn at_most_zero((low, high): (f64, f64)) -> (f64, f64) {
     (low.min(0.0), high.min(0.0))
 }
 
-/// Where the tail starts whose least-squares line has the least mean squared error.
-fn straightest_tail(points: &[(u32, Rate)]) -> usize {
-    // Welford's updates of the means and of the sums of products about them, from the last point back.
-    let (mut mean_x, mut mean_y, mut xx, mut xy, mut yy) = (0.0, 0.0, 0.0, 0.0, 0.0);
-    let mut best = (0, f64::INFINITY);
-    for (start, &(r, rate)) in points.iter().enumerate().rev() {
-        let (x, y, count) = (f64::from(r), rate.log2(), points.len() - start);
-        let (dx, dy) = (x - mean_x, y - mean_y);
-        mean_x += dx / count as f64;
-        mean_y += dy / count as f64;
-        xx += dx * (x - mean_x);
-        xy += dx * (y - mean_y);
-        yy += dy * (y - mean_y);
-        let error = (yy - xy * xy / xx) / count as f64;
-        if count >= FEWEST_IN_BEST_LINEAR && error <= best.1 {
-            best = (start, error);
-        }
-    }
-    best.0
-}
-
-/// A polynomial in r - centre. Powers of r itself would make the fit ill-conditioned.
-#[derive(Clone, Copy, Debug)]
-struct Polynomial {
-    centre: f64,
-    coefficients: [f64; 3],
-}
-
-impl Polynomial {
-    /// Projects on 1, x and x² - skew·x - variance, which are orthogonal over the points.
-    fn least_squares(points: &[(u32, Rate)], degree: usize) -> Self {
-        let count = points.len() as f64;
-        let centre = points.iter().map(|&(r, _)| f64::from(r)).sum::<f64>() / count;
-        let mean = |term: &dyn Fn(f64, f64) -> f64| {
-            points.iter().map(|&(r, rate)| term(f64::from(r) - centre, rate.log2())).sum::<f64>()
-                / count
-        };
-        let variance = mean(&|x, _| x * x);
-        let skew = mean(&|x, _| x * x * x) / variance;
-        let bend = |x: f64| x * x - skew * x - variance;
-        let c2 = if degree == 2 {
-            mean(&|x, y| bend(x) * y) / mean(&|x, _| bend(x).powi(2))
-        } else {
-            0.0
-        };
-        let coefficients =
-            [mean(&|_, y| y) - c2 * variance, mean(&|x, y| x * y) / variance - c2 * skew, c2];
-        Self { centre, coefficients }
-    }
-
-    fn at(&self, r: f64) -> f64 {
-        let ([c0, c1, c2], x) = (self.coefficients, r - self.centre);
-        c0 + x * (c1 + x * c2)
-    }
-}
-
 impl FromStr for Method {
     type Err = Error;
 
@@ -256,7 +320,9 @@ impl FromStr for Method {
             "best-linear" | "linear" => Ok(Self::BestLinear),
             "two-point" => Ok(Self::TwoPoint),
             "quadratic" => Ok(Self::Quadratic),
-            _ => Named::new(text).unknown("a method", "best-linear, two-point or quadratic"),
+            "weighted" => Ok(Self::Weighted),
+            _ => Named::new(text)
+                .unknown("a method", "weighted, best-linear, two-point or quadratic"),
         }
     }
 }
@@ -267,6 +333,7 @@ impl fmt::Display for Method {
             Self::BestLinear => "best-linear",
             Self::TwoPoint => "two-point",
             Self::Quadratic => "quadratic",
+            Self::Weighted => "weighted",
         })
     }
 }

@@ -3,13 +3,39 @@
 mod beta;
 mod concavity;
 mod fit;
+mod polynomial;
+mod sizing;
 mod two_point;
+mod weighted;
 
 pub use fit::{Fit, Method};
+pub use sizing::Sizing;
 
 use beta::Beta;
+use statrs::distribution::{ContinuousCDF, Normal};
 
+use crate::curve::Curve;
 use crate::error::{Result, require};
+
+/// The confidence at which a point contradicts a fit. It is high, because many points are tested.
+const DOUBT: f64 = 0.999;
+
+/// log2 of the interval of each count and estimate, by increasing r.
+fn bounds(curve: &Curve, confidence: f64) -> Vec<(u32, (f64, f64))> {
+    let counted = curve.points().iter().map(|&(r, rate)| (r, rate.interval(confidence)));
+    let estimated =
+        curve.estimates().iter().map(|(r, estimate)| (*r, estimate.rate(confidence).ci));
+    let mut all: Vec<_> =
+        counted.chain(estimated).map(|(r, (low, high))| (r, (low.log2(), high.log2()))).collect();
+    all.sort_by_key(|&(r, _)| r);
+    all
+}
+
+/// How many standard deviations a normal interval of this confidence reaches to each side.
+pub(crate) fn normal_reach(confidence: f64) -> f64 {
+    let share = if confidence > 0.0 { confidence.min(1.0 - 1e-12) } else { 0.0 };
+    Normal::standard().inverse_cdf(0.5 + share / 2.0)
+}
 
 /// So many failures in so many trials.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
