@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+import numpy
 import psutil
 import pytest
 from distributed import Client
@@ -98,6 +99,31 @@ def test_workers_run_a_schedule_that_they_have_no_file_of(cluster):
     result = run(**options, client=cluster.client)
     assert result == run(**options)
     assert 0 < result.failures < 3000
+
+
+def test_workers_run_a_python_decoder_and_its_exceptions_come_back(cluster):
+    def mine(decoding):
+        while decoding.next_iteration():
+            decoding.flip(numpy.flatnonzero(decoding.counters() >= decoding.threshold()))
+
+    options = {**SMALL, "t": 20, "failures": 20}
+    result = run(**options, decoder=mine, client=cluster.client)
+    assert result == run(**options, decoder=mine)
+    assert result.first_failures == run(**options, decoder="simple").first_failures
+
+    with pytest.raises(FileNotFoundError, match="no-such-table"):
+        run(**options, decoder=lambda _: Path("no-such-table").read_text(), client=cluster.client)
+    lock = threading.Lock()
+    with pytest.raises(TypeError, match="cannot be sent to the workers"):
+        run(**options, decoder=lambda _: lock.release(), client=cluster.client)
+    wait_for(lambda: not cluster.tasks())
+
+
+def test_a_worker_refuses_a_decoder_that_is_another_there():
+    data, name = _cluster._pack(lambda decoding: decoding.flip(1))
+    assert _cluster.unpack(data, name)
+    with pytest.raises(ClusterError, match="a worker has the decoder"):
+        _cluster.unpack(_cluster._pack(lambda decoding: decoding.flip(2))[0], name)
 
 
 def test_ctrl_c_saves_and_leaves_no_task(cluster, ctrl_c):

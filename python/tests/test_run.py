@@ -166,8 +166,10 @@ def test_bad_input_names_its_cause(options, kind, cause):
 def test_vetting_is_the_commands():
     key = velo.SecretKey.generate()
     Path("key.pem").write_bytes(key.private_bytes("pem"))
-    ours = velo.dfr.vet(key, trials=100, seed=3)
-    theirs = json.loads(command("vet", secret_key="key.pem", trials=100, seed=3, json=True))
+    ours = velo.dfr.vet(key, trials=100, seed=3, spectrum=True)
+    theirs = json.loads(
+        command("vet", secret_key="key.pem", trials=100, seed=3, spectrum=True, json=True)
+    )
     for name, value in timeless(vars(ours)).items():
         expected = theirs[name]
         assert value == (list(expected.values()) if isinstance(expected, dict) else expected)

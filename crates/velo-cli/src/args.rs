@@ -37,7 +37,7 @@ impl SchemeChoice {
     }
 }
 
-fn scheme(name: &str) -> std::result::Result<Scheme, String> {
+pub fn scheme(name: &str) -> std::result::Result<Scheme, String> {
     Scheme::named(name).map_err(|error| {
         if name.to_ascii_lowercase().ends_with("compact") {
             return "`compact` is a layout: leave it off the name, and pass --layout compact"

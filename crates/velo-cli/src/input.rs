@@ -38,9 +38,21 @@ pub fn load_any(
     let bytes = read(path).map_err(|cause| {
         Error::file(name(path), format_args!("{cause}, expected {}", expected.noun()))
     })?;
-    let found = match files::read(&bytes, &expected) {
+    recognise(&bytes, path, kind, expected.scheme, unlock)
+}
+
+/// The same for a file that has been read.
+pub fn recognise(
+    bytes: &[u8],
+    path: &Path,
+    kind: Option<Kind>,
+    scheme: Option<Scheme>,
+    unlock: &Unlock,
+) -> Result<Found> {
+    let expected = Expected { kind, scheme, format: None };
+    let found = match files::read(bytes, &expected) {
         Err(velo_schemes::Error::NoPassphrase) => {
-            files::read_with_passphrase(&bytes, &expected, Some(&unlock.passphrase_of(path)?))
+            files::read_with_passphrase(bytes, &expected, Some(&unlock.passphrase_of(path)?))
         }
         found => found,
     };

@@ -45,6 +45,9 @@ pub enum Decoder {
     PickyFix,
     /// `min-sum`: belief propagation by scaled min-sum, on messages of five bits.
     MinSum,
+    /// `python`: the function that [`Settings::function`](crate::Settings::function) names. Only the
+    /// Python package can run it.
+    Python,
 }
 
 /// How Step-by-Step picks its next position.
@@ -62,7 +65,7 @@ pub enum Pick {
     TwoChecks,
 }
 
-const NAMES: [(&str, Decoder); 19] = [
+const NAMES: [(&str, Decoder); 20] = [
     ("simple", Decoder::Simple),
     ("step-by-step", Decoder::StepByStep(Pick::Index)),
     ("step-by-step:uniform", Decoder::StepByStep(Pick::Uniform)),
@@ -82,12 +85,15 @@ const NAMES: [(&str, Decoder); 19] = [
     ("min-sum", Decoder::MinSum),
     ("recall", Decoder::Recall),
     ("schedule", Decoder::Schedule),
+    ("python", Decoder::Python),
 ];
 
 impl Decoder {
-    /// Every decoder of this release that runs on any code. Those that follow a schedule do not.
+    /// Every decoder of this release that runs on any code. Those that follow a schedule or a
+    /// function do not.
     pub fn all() -> impl Iterator<Item = Self> {
-        NAMES.into_iter().map(|(_, decoder)| decoder).filter(|decoder| !decoder.has_schedule())
+        let named = NAMES.into_iter().map(|(_, decoder)| decoder);
+        named.filter(|&decoder| !decoder.has_schedule() && decoder != Self::Python)
     }
 
     pub(crate) fn has_schedule(self) -> bool {
@@ -108,7 +114,7 @@ impl Decoder {
             Self::QcBits => published::QCBITS_ITERATIONS,
             Self::BackflipPlus => published::BACKFLIP_PLUS_ITERATIONS,
             Self::Backflip => published::BACKFLIP_ITERATIONS,
-            Self::Simple | Self::StepByStep(_) => 10,
+            Self::Simple | Self::StepByStep(_) | Self::Python => 10,
             _ => published::BGF_ITERATIONS,
         }
     }

@@ -27,30 +27,38 @@ impl Instance {
     }
 
     pub(crate) fn check(&self, code: Code) -> Result<()> {
-        let [h0, h1] = &self.key;
-        require!(
-            h0.len() == code.d as usize && h1.len() == code.d as usize,
-            "the halves of the key have weights {} and {}; expected {}",
-            h0.len(),
-            h1.len(),
-            code.d
-        );
-        for (name, list, bound) in [
-            ("h0", h0, code.r),
-            ("h1", h1, code.r),
-            ("the error", &self.error, code.n()),
-            ("the noise", &self.noise, code.r),
-        ] {
-            require!(
-                list.iter().all(|&position| position < bound),
-                "{name} has a position that is not below {bound}"
-            );
-            let mut set = BitSet::new(bound);
-            set.toggle_all(list);
-            require!(set.len() as usize == list.len(), "{name} has a repeated position");
-        }
-        Ok(())
+        check_key(&self.key, code)?;
+        self.check_error(code)
     }
+
+    pub(crate) fn check_error(&self, code: Code) -> Result<()> {
+        check_positions("the error", &self.error, code.n())?;
+        check_positions("the noise", &self.noise, code.r)
+    }
+}
+
+pub(crate) fn check_key([h0, h1]: &[Vec<u32>; 2], code: Code) -> Result<()> {
+    require!(
+        h0.len() == code.d as usize && h1.len() == code.d as usize,
+        "the halves of the key have weights {} and {}; expected {}",
+        h0.len(),
+        h1.len(),
+        code.d
+    );
+    check_positions("h0", h0, code.r).and_then(|()| check_positions("h1", h1, code.r))
+}
+
+pub(crate) fn check_positions(name: &str, list: &[u32], bound: u32) -> Result<()> {
+    require!(
+        list.iter().all(|&position| position < bound),
+        "{name} has a position that is not below {bound}"
+    );
+    if !list.is_sorted_by(|a, b| a < b) {
+        let mut set = BitSet::new(bound);
+        set.toggle_all(list);
+        require!(set.len() as usize == list.len(), "{name} has a repeated position");
+    }
+    Ok(())
 }
 
 /// How a decoding ended.

@@ -34,6 +34,7 @@ mod error;
 #[allow(missing_docs)]
 pub mod front;
 mod instance;
+mod key;
 mod names;
 mod plot;
 mod point;
@@ -58,6 +59,7 @@ pub use curve::{Curve, Curves};
 pub use decoder::{Decoder, Pick};
 pub use error::Error;
 pub use instance::{Instance, Outcome, Step, Trace};
+pub use key::FixedKey;
 pub use plot::Plot;
 pub use point::{MAX_ITERATIONS, Point, Settings};
 pub use rare::{

@@ -11,11 +11,14 @@ use crate::code::{Code, MAX_D, MAX_R, is_admissible};
 use crate::decoder::Decoder;
 use crate::engine::MAX_EDGES;
 use crate::error::{Error, Result, require};
+use crate::instance::check_key;
+use crate::key::FixedKey;
 use crate::schedules::{fingerprint, first_threshold};
 use crate::threshold::{Rule, Threshold};
 
 /// The most iterations that a decoder may be given.
 pub const MAX_ITERATIONS: u32 = 10_000;
+const MAX_NAME_BYTES: usize = 256;
 
 /// The choices that make a [`Point`]. A field left at `None` takes the decoder's published value.
 ///
@@ -65,6 +68,12 @@ pub struct Settings {
     /// (x^i·h0, 0) or (0, x^i·h1), those d positions are flipped.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lookup: bool,
+    /// The name and version of the function that is [`Decoder::Python`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub function: Option<String>,
+    /// The key of every trial, in place of drawn ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<FixedKey>,
 }
 
 impl Settings {
@@ -86,6 +95,8 @@ impl Settings {
             errors_per_key: 1,
             schedule: None,
             lookup: false,
+            function: None,
+            key: None,
         }
     }
 
@@ -129,10 +140,28 @@ impl Settings {
             ttl: chosen(self.ttl, decoder.default_ttl(d), decoder, "time to live")?,
             ..self.clone()
         });
+        self.check_function_and_key(code)?;
         point.check_decoder()?;
         self.keys.check(code)?;
         self.errors.check(code)?;
         Ok(point)
+    }
+
+    fn check_function_and_key(&self, code: Code) -> Result<()> {
+        require!(
+            self.function.is_some() == (self.decoder == Decoder::Python),
+            "the decoder python, and no other, is a function: in Python, pass it as the decoder"
+        );
+        require!(
+            self.function.iter().all(|name| name.len() <= MAX_NAME_BYTES),
+            "the name of a function may have at most {MAX_NAME_BYTES} bytes"
+        );
+        let Some(key) = &self.key else { return Ok(()) };
+        require!(
+            self.keys == KeyClass::Uniform && self.errors_per_key == 1,
+            "one key serves every trial, so there is no class of keys or number of errors per key"
+        );
+        check_key(key.halves(), code)
     }
 
     fn checked_schedule(&self) -> Result<Option<DecoderSchedule>> {
@@ -216,6 +245,23 @@ impl Point {
             "min-sum keeps 2dr = {edges} messages, which is over the limit of {MAX_EDGES}"
         );
         self.rule().map(drop)
+    }
+
+    /// Refuses a decoder that is a function, which the lab does not have.
+    pub(crate) fn check_built_in(&self) -> Result<()> {
+        let Some(function) = &self.0.function else { return Ok(()) };
+        Err(Error::Parameter(format!(
+            "the decoder is the Python function {function}, which is not here; give another"
+        )))
+    }
+
+    /// Refuses what the rare-event estimator cannot do.
+    pub(crate) fn check_splittable(&self) -> Result<()> {
+        require!(
+            self.0.function.is_none() && self.0.key.is_none(),
+            "a rare-event run takes neither a Python function nor one fixed key"
+        );
+        Ok(())
     }
 
     /// All the settings.
@@ -329,8 +375,12 @@ impl Point {
             Some(schedule) if decoder == Decoder::Schedule || Some(*schedule) != recall(d) => {
                 format!("{decoder} {}", fingerprint(schedule))
             }
-            _ => decoder.to_string(),
+            _ => match &self.0.function {
+                Some(function) => format!("{decoder} {function}"),
+                None => decoder.to_string(),
+            },
         };
+        let key = self.0.key.as_ref().map(FixedKey::digest);
         let parts = [
             (
                 true,
@@ -344,6 +394,7 @@ impl Point {
             (self.0.ttl != decoder.default_ttl(d), format!("ttl {alpha},{beta}")),
             (noise > 0, format!("noise {noise}")),
             (keys != KeyClass::Uniform, format!("keys {keys}")),
+            (key.is_some(), format!("key {}", key.unwrap_or_default())),
             (errors != ErrorClass::Uniform, format!("errors {errors}")),
             (errors_per_key > 1, format!("{errors_per_key} errors a key")),
         ];
@@ -358,7 +409,7 @@ impl Point {
     pub(crate) fn version(&self) -> u32 {
         match self.decoder() {
             Decoder::BfMax | Decoder::PickyFix | Decoder::MinSum => 6,
-            _ if self.0.lookup => 6,
+            _ if self.0.lookup || self.0.function.is_some() || self.0.key.is_some() => 6,
             _ if self.schedule().is_some() => 4,
             _ => 1,
         }

@@ -4,6 +4,7 @@
 //! run that is cut short holds a prefix of its trials, and one that stops at a number of failures
 //! stops at the same trial on any number of threads.
 
+mod by_function;
 mod checkpoint;
 mod cluster;
 mod splitting;
@@ -150,6 +151,7 @@ impl Run {
         watch: impl FnMut(&Record) -> ControlFlow<()>,
     ) -> Result<Record> {
         check_threads(self.threads)?;
+        point.check_built_in()?;
         self.resumed(point, file, watch, |record, watch| self.extend(record, watch))
     }
 

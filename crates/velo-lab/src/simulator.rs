@@ -9,7 +9,7 @@ use crate::algorithms;
 use crate::classes::Urn;
 use crate::engine::Decoding;
 use crate::error::Result;
-use crate::instance::{Instance, Outcome, Trace};
+use crate::instance::{Instance, Outcome, Trace, check_key};
 use crate::point::Point;
 use crate::random::{Purpose, Stream};
 use crate::tally::Tally;
@@ -31,6 +31,8 @@ pub struct Simulator {
     point: Point,
     decoding: Decoding,
     urn: Urn,
+    /// The last key that was given, which a batch of errors need not check again.
+    checked_key: Option<[Vec<u32>; 2]>,
 }
 
 /// How hard a decoding was.
@@ -49,6 +51,7 @@ impl Simulator {
             point: point.clone(),
             decoding: Decoding::new(point, backend),
             urn: Urn::new(point.code().n()),
+            checked_key: None,
         }
     }
 
@@ -63,13 +66,13 @@ impl Simulator {
 
     /// Decodes any instance with the point's r and d. The error may have any weight.
     pub fn decode(&mut self, instance: &Instance) -> Result<Outcome> {
-        instance.check(self.point.code())?;
+        self.check(instance)?;
         Ok(self.decode_checked(instance, false))
     }
 
     /// Like [`decode`](Self::decode), and records every step.
     pub fn trace(&mut self, instance: &Instance) -> Result<Trace> {
-        instance.check(self.point.code())?;
+        self.check(instance)?;
         self.decode_checked(instance, true);
         Ok(self.decoding.take_trace())
     }
@@ -82,9 +85,18 @@ impl Simulator {
         Ok(trace)
     }
 
-    /// Runs the trials with these numbers.
+    /// Runs the trials with these numbers. It runs none if the decoder is a Python function.
     pub fn run(&mut self, seed: u64, trials: Range<u64>) -> Tally {
         self.run_until(seed, trials, None, |_| false)
+    }
+
+    fn check(&mut self, instance: &Instance) -> Result<()> {
+        self.point.check_built_in()?;
+        if self.checked_key.as_ref() != Some(&instance.key) {
+            check_key(&instance.key, self.point.code())?;
+            self.checked_key.get_or_insert_default().clone_from(&instance.key);
+        }
+        instance.check_error(self.point.code())
     }
 
     /// Runs trials in order until `stop` says so. A given key takes the place of the drawn ones.
@@ -97,6 +109,9 @@ impl Simulator {
     ) -> Tally {
         let errors_per_key = self.point.settings().errors_per_key;
         let mut tally = Tally::new(&self.point);
+        if self.point.check_built_in().is_err() {
+            return tally;
+        }
         let mut instance = Instance::new(key.cloned().unwrap_or_default(), Vec::new());
         for trial in trials.clone() {
             if key.is_none() && (trial == trials.start || trial.is_multiple_of(errors_per_key)) {
@@ -113,6 +128,9 @@ impl Simulator {
     }
 
     fn draw_key(&mut self, instance: &mut Instance, seed: u64, index: u64) {
+        if let Some(key) = &self.point.settings().key {
+            return instance.key.clone_from(key.halves());
+        }
         let code = self.point.code();
         let mut stream = Stream::new(seed, code, Purpose::Key, index);
         self.point.settings().keys.draw(code, &mut instance.key, &mut self.urn, &mut stream);

@@ -76,6 +76,7 @@ fn twin(point: &Point) -> model::Decoder {
             Twin::PickyFix { fixed: fixed_flips(point.code()) as usize, undo: masked }
         }
         Decoder::MinSum => Twin::MinSum,
+        Decoder::Python => unreachable!("a function gives no trace to confirm"),
         Decoder::Schedule | Decoder::Recall => {
             let passes = point.schedule().into_iter().flat_map(|schedule| schedule.listed());
             Twin::Schedule(passes.map(|pass| pass.values()).collect())

@@ -12,7 +12,7 @@ use crate::stats::Rate;
 /// The error weight is recorded after this many iterations at most.
 const WATCHED_ITERATIONS: u32 = 12;
 /// How many failing trials are remembered for replay.
-const KEPT_FAILURES: usize = 100;
+pub(crate) const KEPT_FAILURES: usize = 100;
 
 /// How often each value occurred.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -158,3 +158,19 @@ fn a_file_keeps_its_mode_and_its_link() {
     let error = ResultFile::open(&path).unwrap().save(&[more]).unwrap_err();
     assert!(error.to_string().contains("read-only"));
 }
+
+#[test]
+fn a_file_with_a_key_and_a_function_opens_whole_and_only_the_key_s_run_resumes() {
+    let text = include_str!("data/results-v6-key.json");
+    let results = Results::from_json(text).unwrap();
+    assert_eq!(Results::from_json(&results.to_json()).unwrap(), results);
+    assert!(results.to_json().contains("\"version\":6"));
+    let [keyed, function] = results.records() else { panic!("two records") };
+    let again = |record: &Record| Run::new(50).seed(record.seed()).simulate(record.point());
+    assert_eq!(again(keyed).unwrap().tally(), keyed.tally());
+    assert!(again(function).unwrap_err().to_string().contains("Python function mine 1"));
+
+    let key = keyed.point().settings().key.as_ref().unwrap();
+    let shown = format!("{keyed:?}");
+    assert!(shown.contains(&key.digest()) && !shown.contains(&format!("{:?}", key.halves()[0])));
+}

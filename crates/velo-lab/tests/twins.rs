@@ -345,3 +345,28 @@ fn dense_and_degenerate_points_agree_too() {
     }
     assert!(disagreements.is_empty(), "{disagreements:#?}");
 }
+
+#[test]
+fn all_the_counters_at_once_are_the_numbers_of_unsatisfied_checks() {
+    use velo_lab::{Backend, Decoder, Threshold, front::Steps};
+    for backend in Backend::available() {
+        // The last code has counters over 255.
+        for (r, d, t) in [(3, 1, 1), (256, 9, 7), (523, 15, 22), (1031, 701, 3)] {
+            let mut settings = Settings::new(r, d, t, Decoder::Simple);
+            settings.threshold = Threshold::Max(0);
+            let point = settings.point().unwrap();
+            let instance = Simulator::new(&point, backend).instance(1, 0);
+            let checks = |position: u32| {
+                let ones = instance.key[(position / r) as usize].iter();
+                ones.map(move |one| ((position + one) % r) as usize)
+            };
+            let mut syndrome = vec![0; r as usize];
+            instance.error.iter().flat_map(|&at| checks(at)).for_each(|check| syndrome[check] ^= 1);
+            let slow = (0..2 * r).map(|at| checks(at).map(|check| syndrome[check]).sum::<u16>());
+
+            let mut steps = Steps::new(&point, backend);
+            steps.start(&instance, false).unwrap();
+            assert_eq!(steps.counters(), Vec::from_iter(slow), "r = {r}, {}", backend.name());
+        }
+    }
+}

@@ -1,7 +1,9 @@
 //! `velo._native`: the private half of the Python package, whose public names are in `python/velo`.
 
+mod arrays;
 mod command;
 mod curves;
+mod decoding;
 mod errors;
 mod files;
 mod keys;
@@ -9,6 +11,7 @@ mod point;
 mod pool;
 mod rare;
 mod run;
+mod simulator;
 mod vet;
 mod watch;
 
@@ -18,13 +21,15 @@ mod _native {
     use crate::{
         command::command,
         curves::{Curve, Fit, read_curves, save_plot},
+        decoding::Decoding,
         errors::printable,
         files::{Output, join_records, merge_files},
         keys::{PublicKey, SecretKey, backend, scheme, schemes},
-        point::{Point, is_admissible, points, read_schedule},
+        point::{Point, is_admissible, key_positions, parse_key, points, read_schedule},
         pool::work,
         rare::{RareRecord, estimate},
         run::{Record, simulate},
+        simulator::Simulator,
         vet::vet,
     };
 

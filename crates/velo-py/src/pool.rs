@@ -5,6 +5,7 @@ use serde_json::{Value, from_str, json};
 use velo_lab::front::Workers;
 use velo_lab::{Backend, Cluster, Error, Part, Record, Task, TaskResult};
 
+use crate::decoding::on_trials;
 use crate::errors::value_error;
 use crate::watch::{Watcher, watched};
 
@@ -13,10 +14,18 @@ const RARE: &str = "rare";
 
 /// Does one task on a worker. A long one calls `check`, which raises if it is no longer wanted.
 #[pyfunction]
-pub fn work(kind: &str, task: &str, check: &Bound<'_, PyAny>) -> PyResult<String> {
+pub fn work(
+    kind: &str,
+    task: &str,
+    check: &Bound<'_, PyAny>,
+    function: Option<Py<PyAny>>,
+) -> PyResult<String> {
     let answer = if kind == PART {
         let part: Part = from_str(task).map_err(value_error)?;
-        json!(watched(check, |_| part.simulate())?)
+        json!(watched(check, |watcher| match &function {
+            Some(function) => part.simulate_by(&mut on_trials(function, watcher)),
+            None => part.simulate(),
+        })?)
     } else {
         let task: Task = from_str(task).map_err(value_error)?;
         json!(watched(check, |watcher| task.run(Backend::selected(), |_| watcher.show(|| ())))?)

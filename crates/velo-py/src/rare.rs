@@ -3,9 +3,10 @@
 use pyo3::prelude::*;
 use serde_json::{from_str, json};
 use velo_lab::Schedule;
-use velo_lab::front::{RareOptions, rare_json, split_on};
+use velo_lab::front::{RareOptions, rare_json, saved_failures, split_on};
 
-use crate::errors::value_error;
+use crate::arrays::{Columns, columns};
+use crate::errors::{lab_error, value_error};
 use crate::files::Output;
 use crate::point::{Point, from_json};
 use crate::pool::Pool;
@@ -48,6 +49,15 @@ impl RareRecord {
     #[getter]
     fn r(&self) -> u32 {
         self.0.point().r()
+    }
+
+    #[getter]
+    fn point(&self) -> Point {
+        Point(self.0.point().clone())
+    }
+
+    fn failures<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
+        columns(py, &saved_failures(&self.0).map_err(lab_error)?)
     }
 
     /// That of the curve which its point is on.

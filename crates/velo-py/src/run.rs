@@ -4,6 +4,7 @@ use pyo3::prelude::*;
 use serde_json::json;
 use velo_lab::front::{RunOptions, run_json};
 
+use crate::decoding::on_trials;
 use crate::errors::{lab_error, value_error};
 use crate::files::Output;
 use crate::point::{Point, from_json};
@@ -18,6 +19,7 @@ pub fn simulate(
     output: &mut Output,
     pool: Option<Py<PyAny>>,
     show: &Bound<'_, PyAny>,
+    function: Option<Py<PyAny>>,
 ) -> PyResult<(Record, Vec<String>)> {
     let options: RunOptions = from_json(options)?;
     let (run, file) = (options.run().map_err(lab_error)?, output.0.as_mut());
@@ -26,9 +28,12 @@ pub fn simulate(
             let tally = record.tally();
             watcher.show(|| (run.progress(record), tally.trials(), tally.failures()))
         };
-        match &pool {
-            Some(pool) => run.simulate_on(&mut Pool { pool, watcher }, &point.0, file, watch),
-            None => run.simulate_with(&point.0, file, watch),
+        match (&pool, &function) {
+            (Some(pool), _) => run.simulate_on(&mut Pool { pool, watcher }, &point.0, file, watch),
+            (None, Some(function)) => {
+                run.simulate_by(&mut on_trials(function, watcher), &point.0, file, watch)
+            }
+            (None, None) => run.simulate_with(&point.0, file, watch),
         }
     })?;
     let warnings = options.warnings(&record);
@@ -47,6 +52,11 @@ impl Record {
 
     fn __getnewargs__(&self) -> (String,) {
         (json!(self.0).to_string(),)
+    }
+
+    #[getter]
+    fn point(&self) -> Point {
+        Point(self.0.point().clone())
     }
 
     /// The object that `velo dfr run --json --histograms` prints.

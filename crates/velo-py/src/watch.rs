@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 
 use crate::errors::lab_error;
 
-const INTERVAL: Duration = Duration::from_millis(100);
+pub const INTERVAL: Duration = Duration::from_millis(100);
 
 /// The way back into Python. The first exception stops the work, which can then save what it has.
 pub struct Watcher<'a> {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import concurrent.futures
+import pickle
 import queue
 import time
 import uuid
@@ -14,6 +15,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from velo import _native
+from velo.dfr._decoding import DecoderFunction, driver
+from velo.dfr._identity import identity
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -33,7 +36,9 @@ class ClusterError(RuntimeError):
 
 
 @contextmanager
-def pool_of(client: Client | None, threads: int | None) -> Iterator[Pool | None]:
+def pool_of(
+    client: Client | None, threads: int | None, function: DecoderFunction | None = None
+) -> Iterator[Pool | None]:
     """The client's workers, if there is a client. No task is left on the scheduler afterwards."""
     if client is None:
         yield None
@@ -42,7 +47,7 @@ def pool_of(client: Client | None, threads: int | None) -> Iterator[Pool | None]
         raise TypeError(f"client must be a blocking dask.distributed.Client, not {client!r}")
     if threads is not None:
         raise ValueError("threads is for local runs; a cluster's workers use all of theirs")
-    pool = Pool(client)
+    pool = Pool(client, function)
     try:
         pool.check_versions()
         yield pool
@@ -50,7 +55,31 @@ def pool_of(client: Client | None, threads: int | None) -> Iterator[Pool | None]
         pool.release()
 
 
-def _remote(version: str) -> Callable[[str, str], tuple[str | None, str]]:
+def _pack(function: DecoderFunction) -> tuple[bytes, str]:
+    """The function as bytes, which the scheduler need not open, and its name once unpacked."""
+    import cloudpickle  # type: ignore[import-untyped]
+
+    try:
+        data = cloudpickle.dumps(function)
+    except (TypeError, pickle.PicklingError) as error:
+        raise TypeError(f"the decoder cannot be sent to the workers: {error}") from error
+    return data, identity(pickle.loads(data))
+
+
+def unpack(data: bytes, name: str) -> Callable[[_native.Decoding], None] | None:
+    """On a worker. A function of a module travels as its name, and the module may differ here."""
+    function = pickle.loads(data)
+    if (found := identity(function)) != name:
+        raise ClusterError(
+            f"a worker has the decoder {found}, expected {name}: its code, its Python or a value "
+            "that it uses is different there. If that is harmless, give it a `velo_version`"
+        )
+    return driver(function)
+
+
+def _remote(
+    version: str, packed: tuple[bytes, str] | None
+) -> Callable[[str, str], tuple[str | None, str]]:
     # A local function is pickled by value. So the scheduler needs no Velo, and a worker with any
     # other version, or none, can still say so.
     def velo_task(kind: str, task: str) -> tuple[str | None, str]:
@@ -72,7 +101,8 @@ def _remote(version: str) -> Callable[[str, str], tuple[str | None, str]]:
             if state.state == "cancelled":
                 raise RuntimeError("the run no longer needs this task")
 
-        return found, velo._native.work(kind, task, check)
+        function = None if packed is None else velo.dfr._cluster.unpack(*packed)
+        return found, velo._native.work(kind, task, check, function)
 
     return velo_task
 
@@ -99,9 +129,10 @@ class _Copy:
 class Pool:
     """The extension calls `threads`, `submit` and `finished`. None of them waits for a worker."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, function: DecoderFunction | None = None) -> None:
         self._client = client
-        self._remote = _remote(_native.VERSION)
+        self._remote = _remote(_native.VERSION, None if function is None else _pack(function))
+        self._raised: BaseException | None = None
         self._copies: dict[str, _Copy] = {}
         self._unanswered: set[_Task] = set()
         # Copies whose future or download has ended.
@@ -141,6 +172,8 @@ class Pool:
                 news.append(self._news.get_nowait())
         with self._connection():
             answers = [self._advance(copy) for copy in news if copy.future.key in self._copies]
+        if self._raised is not None:
+            raise self._raised
         return [answer for answer in answers if answer is not None]
 
     def release(self) -> None:
@@ -179,7 +212,8 @@ class Pool:
         elif isinstance(error := copy.future.exception(), KilledWorker):
             self._replace(copy, cause=error)
         else:
-            raise error
+            # Raised here, a decoder's own OSError would be taken for the loss of the scheduler.
+            self._raised = error
         return None
 
     def _start_download(self, copy: _Copy) -> None:

@@ -8,10 +8,13 @@ import math
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from velo import _native
 from velo.dfr._arguments import Path, confidence_level, warn
+
+if TYPE_CHECKING:
+    from velo.dfr._instances import Instances
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +40,10 @@ class Point:
     """The decoder's schedule, if it has one, as the text of a schedule file."""
     lookup: bool = field(default=False, repr=False)
     """Whether each iteration ended with the near-codeword look-up."""
+    function: str | None = field(default=None, repr=False)
+    """If the decoder is "python", the function's name and a digest of its definition."""
+    key_digest: str | None = field(default=None, repr=False)
+    """If every trial had the same key, a digest of it."""
 
     def to_dict(self) -> dict[str, Any]:
         """The fields by name."""
@@ -76,6 +83,15 @@ class Result(Point):
     stopped_at_failures: bool = field(default=False, repr=False, compare=False)
     """Whether the run ended because it had reached its number of failures."""
 
+    def failing_instances(self, limit: float | None = 100) -> Instances:
+        """The keys and errors of its first `limit` failures, or with None of all, as NumPy arrays.
+
+        It remembers 100. To find more, it decodes its trials again on one thread.
+        """
+        from velo.dfr._simulator import failing_instances
+
+        return failing_instances(self, limit)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate(Point):
@@ -101,6 +117,12 @@ class Estimate(Point):
     """The classes that the run measured, each with its density and rate."""
     diagnostics: dict[str, Any] = field(repr=False, hash=False)
     """The other fields of the command's JSON, such as acceptance, ancestors and rungs."""
+
+    def failing_instances(self, limit: float | None = None) -> Instances:
+        """The failing keys and errors that it saved, as NumPy arrays."""
+        from velo.dfr._simulator import failing_instances
+
+        return failing_instances(self, limit)
 
 
 def estimate_of(record: _native.RareRecord, confidence: float) -> Estimate:

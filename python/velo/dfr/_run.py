@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, overload
 from velo import _native
 from velo.dfr._arguments import Path, confidence_level, optional, positive, several, warn, whole
 from velo.dfr._cluster import pool_of
-from velo.dfr._point import PointOptions, is_one, points
+from velo.dfr._decoding import driver
+from velo.dfr._point import PointOptions, function_of, is_one, points
 from velo.dfr._progress import ProgressOption, showing
 from velo.dfr._results import Result, result_of
 
@@ -67,6 +68,9 @@ def run(
         **point: level (1), bike3, d, t, decoder ("bgf"), schedule, iterations, threshold,
             gray_margin, masked_threshold, ttl, lookup, noise, keys, errors and errors_per_key,
             written as for the command: `threshold="affine:0.007,13.5"`, `schedule="mine.schedule"`.
+            `decoder` may also be a function that takes a `Decoding`. It runs on this thread, or on
+            the workers of `client`, and its exceptions reach you after `out` has been saved.
+            `key` gives every trial one key: a `SecretKey`, the path of a key file, or (h0, h1).
 
     Raises:
         ValueError: A parameter is impossible, or `out` is in use or is not a result file.
@@ -89,11 +93,12 @@ def run(
     }
     level = confidence_level(confidence)
 
+    function, text = function_of(point), json.dumps(plan)
     results, warnings = [], []
     with closing(_native.Output(out)) as output:
         for one in chosen:
-            with pool_of(client, threads) as pool, showing(progress, one.r) as show:
-                record, doubts = _native.simulate(one, json.dumps(plan), output, pool, show)
+            with pool_of(client, threads, function) as pool, showing(progress, one.r) as show:
+                record, doubts = _native.simulate(one, text, output, pool, show, driver(function))
             results.append(result_of(record, level))
             warnings += doubts
     warn(warnings)

@@ -41,10 +41,18 @@ class Vetting:
     dfr: float = field(repr=False)
     ci: tuple[float, float] = field(repr=False)
     """The 95% Clopper-Pearson interval of `dfr`."""
+    spectrum: tuple[tuple[int, ...], ...] = field(default=(), repr=False)
+    """The distance spectra of h0 and h1: entry i counts the pairs of ones that are i apart. The
+    key can be worked out from them, so they are here only if `vet` was asked for them."""
 
 
 def vet(
-    key: SecretKey, *, trials: float = 10_000, seed: int = 0, progress: ProgressOption = None
+    key: SecretKey,
+    *,
+    trials: float = 10_000,
+    seed: int = 0,
+    spectrum: bool = False,
+    progress: ProgressOption = None,
 ) -> Vetting:
     """Looks for weakness in a secret key and decodes random errors with it, as `velo vet` does.
 
@@ -58,4 +66,5 @@ def vet(
         report = json.loads(_native.vet(key._key, count, seed, show))
     for name in ("multiplicity", "overlap", "gathering"):
         report[name] = Feature(report[name]["class"], report[name]["log2_share"])
+    report["spectrum"] = tuple(map(tuple, report["spectrum"])) if spectrum else ()
     return Vetting(**with_pairs(report, "multiplicities", "ci"))

@@ -1,8 +1,11 @@
 //! The decoder lab's commands: `velo dfr` and `velo vet`.
 
+mod cases;
 mod curves;
 mod decode;
+mod explain;
 mod fit;
+mod key;
 mod merge;
 mod out;
 mod plot;
@@ -47,8 +50,10 @@ pub enum Dfr {
     Merge(merge::Args),
     /// Show one trial or saved failure step by step, and confirm it on the slow model
     Replay(replay::Args),
-    /// Decode given keys and errors with any decoder
+    /// Decode given keys and errors, or saved failures, with any decoder
     Decode(decode::Args),
+    /// Say why each saved failure failed: stuck, oscillating or unfinished
+    Explain(explain::Args),
     /// Fit a decoder's schedule, or a threshold line, to a code
     Tune(tune::Args),
     /// Check a certificate of a lower bound on a failure rate, by repeating its work
@@ -68,6 +73,7 @@ impl Dfr {
             Self::Merge(args) => args.run(),
             Self::Replay(args) => args.run(),
             Self::Decode(args) => args.run(),
+            Self::Explain(args) => args.run(),
             Self::Tune(args) => args.run(),
             Self::Verify(args) => args.run(),
             Self::Reproduce(args) => args.run(),

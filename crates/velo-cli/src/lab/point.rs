@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use velo_lab::front::{self, PointOptions};
+use velo_lab::front::{self, DecoderChanges, KeyPositions, PointOptions};
 use velo_lab::{Decoder, ErrorClass, KeyClass, MAX_R, Point, Strata, Threshold, is_admissible};
 
 use super::report::warn;
@@ -18,7 +18,7 @@ const MAX_POINTS: usize = 20_000;
 pub struct PointArgs {
     /// Security level that gives r, d and t their defaults: 1, 3 or 5
     #[arg(long, default_value_t = 1)]
-    level: u8,
+    pub level: u8,
     /// Use the level's BIKE-3 code, with noise of weight t/2 in the syndrome
     #[arg(long)]
     bike3: bool,
@@ -39,8 +39,8 @@ pub struct PointArgs {
     /// Most iterations [default: the decoder's own]
     #[arg(long, value_name = "X")]
     iterations: Option<u32>,
-    #[arg(long, value_name = "RULE", default_value = "standard", help = front::THRESHOLDS)]
-    threshold: Threshold,
+    #[arg(long, value_name = "RULE", help = format!("{} [default: standard]", front::THRESHOLDS))]
+    threshold: Option<Threshold>,
     /// Width of the gray band; also the delta of bike-flip and the buckets of one-round
     #[arg(long, value_name = "DELTA", alias = "delta")]
     gray_margin: Option<u32>,
@@ -68,27 +68,15 @@ pub struct PointArgs {
 }
 
 impl PointArgs {
-    /// Every option here but `--r` and `--decoder`.
-    pub const DETAILS: [&str; 15] = [
-        "level",
-        "bike3",
-        "d",
-        "t",
-        "schedule",
-        "iterations",
-        "threshold",
-        "gray_margin",
-        "masked_threshold",
-        "ttl",
-        "lookup",
-        "noise",
-        "keys",
-        "errors",
-        "errors_per_key",
-    ];
+    /// The options that a result file settles.
+    pub const SETTLED: [&str; 3] = ["level", "bike3", "errors_per_key"];
 
     /// Checks all the points before any is run, and prints each warning once.
     pub fn points(&self, strata: &[Strata]) -> Result<Vec<Point>> {
+        self.points_on(None, strata)
+    }
+
+    pub fn points_on(&self, key: Option<KeyPositions>, strata: &[Strata]) -> Result<Vec<Point>> {
         let schedule = self.schedule.as_deref().map(front::read_schedule).transpose()?;
         let usual = if schedule.is_some() { Decoder::Schedule } else { Decoder::Bgf };
         let decoders = if self.decoder.is_empty() { &[usual][..] } else { &self.decoder };
@@ -102,7 +90,7 @@ impl PointArgs {
             decoder,
             schedule: schedule.filter(|_| is_shared || decoder == Decoder::Schedule),
             iterations: self.iterations,
-            threshold: self.threshold.clone(),
+            threshold: self.threshold.clone().unwrap_or(Threshold::Standard),
             gray_margin: self.gray_margin,
             masked_threshold: self.masked_threshold,
             ttl: self.ttl,
@@ -111,6 +99,8 @@ impl PointArgs {
             keys: self.keys,
             errors: self.errors,
             errors_per_key: self.errors_per_key,
+            function: None,
+            key: key.clone(),
         };
         let weights = self.t.iter().flat_map(Weights::iter).map(Some).take(MAX_POINTS + 1);
         let weights: Vec<_> = weights.chain(self.t.is_empty().then_some(None)).collect();
@@ -130,7 +120,33 @@ impl PointArgs {
         Ok(points)
     }
 
-    fn block_sizes(&self) -> Result<Vec<u32>> {
+    /// What the options change of a saved point's decoder.
+    pub fn changes(&self, decoder: Option<Decoder>) -> Result<DecoderChanges> {
+        Ok(DecoderChanges {
+            decoder,
+            schedule: self.schedule.as_deref().map(front::read_schedule).transpose()?,
+            function: None,
+            iterations: self.iterations,
+            threshold: self.threshold.clone(),
+            gray_margin: self.gray_margin,
+            masked_threshold: self.masked_threshold,
+            ttl: self.ttl,
+            lookup: self.lookup.then_some(true),
+        })
+    }
+
+    /// Whether a saved point has the code and the classes that the options name.
+    pub fn selects(&self, saved: &Point) -> bool {
+        let saved = saved.settings();
+        (self.r.is_empty() || self.r.iter().any(|sizes| sizes.range.contains(&saved.r)))
+            && self.d.is_none_or(|d| d == saved.d)
+            && (self.t.is_empty() || self.t.iter().any(|weights| weights.contains(saved.t)))
+            && self.noise.is_none_or(|noise| noise == saved.noise)
+            && [KeyClass::Uniform, saved.keys].contains(&self.keys)
+            && [ErrorClass::Uniform, saved.errors].contains(&self.errors)
+    }
+
+    pub fn block_sizes(&self) -> Result<Vec<u32>> {
         let mut sizes = Vec::new();
         for BlockSizes { range, is_single } in &self.r {
             let (low, high) = (range.start(), range.end());

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use velo_lab::{Backend, Instance, Point, RareRecord, Record, Results, Simulator, Trace};
+use velo_lab::{Backend, Decoder, Instance, Point, RareRecord, Record, Results, Simulator, Trace};
 
 use super::point::PointArgs;
 use super::report::print_lines;
@@ -13,11 +13,11 @@ use crate::error::{Error, Result};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  velo dfr replay bgf.json --r 9803\n  velo dfr replay --r 9803 --decoder bgf --seed 1 --trial 19"
+    after_help = "Examples:\n  velo dfr replay bgf.json --r 9803\n  velo dfr replay bgf.json --r 9803 --with bg --iterations 20\n  velo dfr replay --r 9803 --decoder bgf --seed 1 --trial 19"
 )]
 pub struct Args {
     /// Result file that holds the point; --r, --decoder, --seed and --record choose among its records
-    #[arg(conflicts_with_all = PointArgs::DETAILS)]
+    #[arg(conflicts_with_all = PointArgs::SETTLED)]
     file: Option<PathBuf>,
     /// Number of the trial, from 0 [default: the file's first failure]
     #[arg(long, value_name = "I", required_unless_present = "file", value_parser = values::count)]
@@ -25,6 +25,9 @@ pub struct Args {
     /// Number of a failure that `rare` saved, from 1 [default: all, if the file has no other failure]
     #[arg(long, value_name = "K", requires = "file", conflicts_with = "trial")]
     failure: Option<NonZeroUsize>,
+    /// Decode the file's trial with this decoder. --iterations and the like change the decoder too
+    #[arg(long, value_name = "NAME", requires = "file")]
+    with: Option<Decoder>,
     /// Skip the slow model
     #[arg(long)]
     no_confirm: bool,
@@ -47,7 +50,9 @@ impl Args {
             Some(path) => {
                 let results = Results::read(path)?;
                 match self.trial_in(path, &results) {
-                    Ok(trial) if self.failure.is_none() => trial,
+                    Ok((saved, seed, trial)) if self.failure.is_none() => {
+                        (self.point.changes(self.with)?.apply(&saved)?, seed, trial)
+                    }
                     Err(error)
                         if self.trial.is_some()
                             || self.failure.is_none() && results.rare_records().is_empty() =>
@@ -101,31 +106,32 @@ impl Args {
         let is_chosen = |&(number, _): &(usize, (&RareRecord, &Instance))| {
             self.failure.is_none_or(|wanted| wanted.get() == number)
         };
-        let mut count = 0;
+        let (changes, mut count, mut mended) = (self.point.changes(self.with)?, 0, 0);
         for (number, (record, instance)) in (1..).zip(saved).filter(is_chosen) {
-            let trace = self.trace(record.point(), instance)?;
-            if trace.outcome.succeeded() {
+            let point = changes.apply(record.point())?;
+            let trace = self.trace(&point, instance)?;
+            mended += usize::from(trace.outcome.succeeded());
+            if trace.outcome.succeeded() && point == *record.point() {
                 return Err(Error::file(
                     path.display(),
                     format!("saved failure {number} decodes, so the file was altered"),
                 ));
             }
             if self.json || count == 0 {
-                self.show(
-                    (record.point(), record.seed()),
-                    ("failure", number as u64),
-                    instance,
-                    &trace,
-                )?;
+                self.show((&point, record.seed()), ("failure", number as u64), instance, &trace)?;
             }
             count += 1;
         }
         let place = if self.no_confirm { "" } else { ", also on the slow model" };
         match count {
             0 => Err(Error::file(path.display(), "no saved failure matches")),
-            2.. if !self.json => print_lines(&[format!(
-                "all {count} saved failures fail{place}; --failure K shows another"
-            )]),
+            2.. if !self.json => {
+                let which =
+                    if mended == 0 { "all".into() } else { format!("{} of", count - mended) };
+                print_lines(&[format!(
+                    "{which} {count} saved failures fail{place}; --failure K shows another"
+                )])
+            }
             _ => Ok(()),
         }
     }
@@ -143,6 +149,10 @@ impl Args {
             })
             .collect();
         match candidates[..] {
+            [] if !self.point.decoder.is_empty() => Err(Error::file(
+                path.display(),
+                "no matching record has a failure. --decoder chooses among the records, and --with decodes with another",
+            )),
             [] if self.trial.is_some() => {
                 Err(Error::failure(format!("{}: no record matches", path.display())))
             }
@@ -165,9 +175,8 @@ impl Args {
     }
 
     fn selects(&self, number: usize, point: &Point, seed: u64) -> bool {
-        let sizes = &self.point.r;
         self.record.is_none_or(|wanted| wanted == number)
-            && (sizes.is_empty() || sizes.iter().any(|sizes| sizes.range.contains(&point.r())))
+            && self.point.selects(point)
             && (self.point.decoder.is_empty() || self.point.decoder.contains(&point.decoder()))
             && self.seed.is_none_or(|wanted| wanted == seed)
     }

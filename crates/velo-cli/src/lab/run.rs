@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::ArgGroup;
 use velo_lab::front::RunOptions;
 
+use super::key::KeyArgs;
 use super::out::Out;
 use super::point::PointArgs;
 use super::progress::Progress;
@@ -43,6 +44,8 @@ pub struct Args {
     #[command(flatten)]
     point: PointArgs,
     #[command(flatten)]
+    key: KeyArgs,
+    #[command(flatten)]
     report: ReportArgs,
 }
 
@@ -56,7 +59,7 @@ impl Args {
             threads: self.threads,
             shard: self.shard,
         };
-        let (run, points) = (options.run()?, self.point.points(&[])?);
+        let (run, points) = (options.run()?, self.key.points(&self.point)?);
         let mut progress = Progress::new(points.len());
         let mut out = Out::open(self.out.as_deref())?;
         let mut table = self.report.table(&points);

@@ -1,8 +1,9 @@
 //! `velo vet`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use velo_lab::front::vet_json;
+use velo_lab::front::{spectra, vet_json};
 use velo_lab::{Decoder, Feature, Settings, Verdict, Vetting};
 use velo_schemes::Dimensions;
 use velo_schemes::files::Kind;
@@ -32,6 +33,9 @@ pub struct Args {
     /// Seed of those errors
     #[arg(long, default_value = "0", value_parser = values::seed)]
     seed: u64,
+    /// Also print the distance spectrum, from which the key can be worked out
+    #[arg(long)]
+    spectrum: bool,
     #[command(flatten)]
     unlock: crate::passphrase::Unlock,
     /// Print JSON
@@ -54,14 +58,34 @@ impl Args {
         let point = Settings::new(r as u32, d as u32, t as u32, Decoder::Bgf).point()?;
 
         let vetting = Vetting::new_vartime(&point, &halves, self.trials, self.seed)?;
+        let spectra = self.spectrum.then(|| spectra(point.r(), &halves));
         if self.json {
             let mut object = vet_json(&name, &vetting, CONFIDENCE);
             object["caution"] = CAUTION.into();
+            if let Some(spectra) = spectra {
+                object["spectrum"] = serde_json::json!(spectra);
+            }
             print_json(&object)
         } else {
-            print_lines(&lines(&name, &vetting))
+            print_lines(&lines(&name, &vetting))?;
+            spectra.iter().try_for_each(|spectra| print_lines(&spectrum_lines(spectra)))
         }
     }
+}
+
+/// How many distances have each multiplicity, and then every distance that occurs.
+fn spectrum_lines([h0, h1]: &[Vec<u16>; 2]) -> Vec<String> {
+    let row =
+        |first: usize, in_h0: usize, in_h1: usize| format!("{first:>12}  {in_h0:>6}  {in_h1:>6}");
+    let mut lines = vec![String::new(), "multiplicity   in h0   in h1".into()];
+    for multiplicity in BTreeSet::from_iter(h0[1..].iter().chain(&h1[1..])) {
+        let count = |half: &[u16]| half[1..].iter().filter(|&it| it == multiplicity).count();
+        lines.push(row((*multiplicity).into(), count(h0), count(h1)));
+    }
+    lines.extend([String::new(), "    distance   in h0   in h1".into()]);
+    let occurring = (1..h0.len()).filter(|&distance| h0[distance] + h1[distance] > 0);
+    lines.extend(occurring.map(|distance| row(distance, h0[distance].into(), h1[distance].into())));
+    lines
 }
 
 fn lines(scheme: &str, vetting: &Vetting) -> Vec<String> {

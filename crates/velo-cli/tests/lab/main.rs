@@ -1,6 +1,7 @@
 //! `velo dfr` and `velo vet`, as a user runs them.
 
 mod baselines;
+mod instances;
 mod paper;
 mod rare;
 mod schedules;

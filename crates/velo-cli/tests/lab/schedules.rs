@@ -76,7 +76,6 @@ fn decode_reads_plain_words_and_replays() {
 
     folder.assert_refused("dfr decode words --r 541 --d 15", 1, "line 1: the word has r = 523");
     folder.assert_refused("dfr decode words --r 523 --d 15 --t 20", 1, "the word has t = 22");
-    folder.assert_refused("dfr decode r.json", 1, "a result file");
     for (text, cause) in [
         (light.to_string().replace("1045", "1046"), "line 1: the error has a position that is not"),
         (light.to_string().replace("1045", "7"), "repeated position"),

@@ -34,6 +34,8 @@ pub(crate) fn decode(decoding: &mut Decoding, point: &Point) {
         Decoder::BfMax => bf_max::decode(decoding),
         Decoder::PickyFix => picky_fix::decode(decoding, point),
         Decoder::MinSum => min_sum::decode(decoding),
+        // Callers refuse it, or take its steps themselves.
+        Decoder::Python => {}
         Decoder::Schedule | Decoder::Recall => {
             scheduled::decode(decoding, point.schedule().expect("it was checked"))
         }

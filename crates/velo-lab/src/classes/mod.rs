@@ -8,7 +8,9 @@ pub use errors::ErrorClass;
 pub(crate) use errors::Placement;
 pub use keys::KeyClass;
 pub(crate) use keys::Pattern;
-pub(crate) use structure::{multiplicity, nearest_in_n, overlap, tightest_window};
+pub(crate) use structure::{
+    multiplicity, nearest_in_n, nearest_near_codeword, overlap, spectrum, tightest_window,
+};
 
 use std::f64::consts::LN_2;
 

@@ -10,14 +10,34 @@ pub(crate) fn overlap(r: u32, [h0, h1]: &[Vec<u32>; 2]) -> u32 {
     differences(r, h0, h1).into_iter().fold(0, u16::max).into()
 }
 
+/// The multiplicity of each distance from 0 to r/2 in a block. The block size must be odd.
+pub(crate) fn spectrum(r: u32, block: &[u32]) -> Vec<u16> {
+    let mut counts = differences(r, block, block);
+    counts.truncate(r as usize / 2 + 1);
+    counts[0] = 0;
+    counts
+}
+
 /// The most positions that an error shares with a member of N, and how many members share so many.
 pub(crate) fn nearest_in_n(r: u32, key: &[Vec<u32>; 2], error: &[u32]) -> (u32, u32) {
-    let overlaps = [0, 1].map(|block| {
-        let half = error.iter().filter(|&&position| position / r == block);
-        differences(r, &half.map(|position| position % r).collect::<Vec<_>>(), &key[block as usize])
-    });
+    let overlaps = overlaps_with_n(r, key, error);
     let most = overlaps.iter().flatten().copied().fold(0, u16::max);
     (most.into(), overlaps.iter().flatten().filter(|&&count| count == most).count() as u32)
+}
+
+/// The block and the shift of the first such member, and the positions that it shares.
+pub(crate) fn nearest_near_codeword(r: u32, key: &[Vec<u32>; 2], error: &[u32]) -> (u32, u32, u32) {
+    let members = (0..).zip(overlaps_with_n(r, key, error).into_iter().flatten());
+    let (member, shared) = members.fold((0, 0), |best, it| if it.1 > best.1 { it } else { best });
+    (member / r, member % r, shared.into())
+}
+
+/// The positions that an error shares with each shift of h0, and with each of h1.
+fn overlaps_with_n(r: u32, key: &[Vec<u32>; 2], error: &[u32]) -> [Vec<u16>; 2] {
+    [0, 1].map(|block| {
+        let half = error.iter().filter(|&&position| position / r == block);
+        differences(r, &half.map(|position| position % r).collect::<Vec<_>>(), &key[block as usize])
+    })
 }
 
 /// How often each value occurs as a difference modulo r.

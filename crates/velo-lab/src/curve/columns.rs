@@ -22,7 +22,7 @@ const SUFFIXES: [&str; 4] = ["", "count", "bits", "inbits"];
 /// A label gives these in this order.
 const NAMES: &str = "label series decoder";
 const SETTINGS: &str = "curve algorithm scheme variant iterations lookup level d w t threshold keys errors \
-    noise graymargin maskedthreshold ttl errorsperkey schedule source";
+    noise graymargin maskedthreshold ttl errorsperkey schedule function keydigest source";
 const COUNTING: &str = "seed ranges stoppedatfailures failureswithin density log2density \
     log2keydensity log2errordensity";
 const NOTES: &str = "note notes comment comments remark remarks";

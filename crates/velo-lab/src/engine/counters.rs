@@ -42,7 +42,7 @@ impl Marked {
 }
 
 pub(super) struct Counters {
-    backend: Backend,
+    pub backend: Backend,
     code: Code,
     scanner: Scanner,
     folded: Cyclic,

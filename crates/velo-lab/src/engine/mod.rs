@@ -7,6 +7,7 @@ mod bytes;
 mod columns;
 mod counters;
 mod cyclic;
+mod every_counter;
 mod lookup;
 mod messages;
 mod overlaps;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::report::shown;
 use crate::point::Point;
 use crate::rare::RareRecord;
 use crate::schedules::fingerprint;
@@ -22,7 +23,7 @@ impl Csv {
         let mut settings = BTreeSet::from(["schedule".to_owned()]);
         for point in points {
             settings.extend(
-                json!(point).as_object().into_iter().flatten().map(|(name, _)| name.clone()),
+                shown(point).as_object().into_iter().flatten().map(|(name, _)| name.clone()),
             );
         }
         settings.retain(|name| !columns.contains(name));
@@ -73,7 +74,7 @@ impl Csv {
         results["schedule"] = json!(point.schedule().map(fingerprint));
         results["ttl"] = json!(point.settings().ttl.map(|(alpha, beta)| format!("{alpha},{beta}")));
         results["curve"] = json!(point.curve_label(point.iterations()));
-        let settings = json!(point);
+        let settings = shown(point);
         let cell = |name: &String| match results.get(name).unwrap_or(&settings[name]) {
             Value::Null => String::new(),
             // A spreadsheet would run this as a formula.

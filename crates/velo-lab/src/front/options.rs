@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use velo_ring::DecoderSchedule;
+use velo_ring::schedule::recall;
 
+use super::KeyPositions;
 use crate::classes::{ErrorClass, KeyClass};
 use crate::decoder::Decoder;
 use crate::error::{Result, require};
@@ -37,6 +39,11 @@ pub struct PointOptions {
     /// It gives r its default, in place of the level.
     #[serde(default, with = "crate::schedules")]
     pub schedule: Option<DecoderSchedule>,
+    #[serde(default)]
+    pub function: Option<String>,
+    /// It gives d its default, and r and t if it has them.
+    #[serde(default)]
+    pub key: Option<KeyPositions>,
 }
 
 impl PointOptions {
@@ -45,6 +52,8 @@ impl PointOptions {
     pub fn points(&self, block_sizes: &[u32], strata: &[Strata]) -> Result<Vec<Point>> {
         let (settings, mut points) = (self.settings()?, Vec::new());
         for r in block_sizes.iter().copied().chain(block_sizes.is_empty().then_some(settings.r)) {
+            let own = self.r_of_key().unwrap_or(r);
+            require!(r == own, "the key has r = {own}, not {r}");
             let point = Settings { r, ..settings.clone() }.point()?;
             points.push(point.clone());
             for classes in strata {
@@ -56,17 +65,26 @@ impl PointOptions {
         Ok(points)
     }
 
+    fn r_of_key(&self) -> Option<u32> {
+        self.key.as_ref()?.r
+    }
+
     fn settings(&self) -> Result<Settings> {
         require!(
-            self.schedule.is_none() || self.decoder != Decoder::Recall,
+            self.decoder != Decoder::Recall
+                || self.schedule.is_none_or(|it| recall(it.d()) == Some(it)),
             "the decoder recall has a schedule of its own; give one or the other"
         );
         let preset = if self.bike3 { Settings::bike3 } else { Settings::level };
         let preset = preset(self.level, self.decoder)?;
-        let t = self.t.unwrap_or(preset.t);
+        let key = self.key.as_ref();
+        let t = self.t.or(key.and_then(|key| key.t)).unwrap_or(preset.t);
+        let weight = key.map(|key| key.halves[0].len() as u32);
         Ok(Settings {
-            r: self.schedule.map_or(preset.r, |schedule| schedule.r()),
-            d: self.d.unwrap_or(preset.d),
+            r: self.r_of_key().or(self.schedule.map(|schedule| schedule.r())).unwrap_or(preset.r),
+            d: self.d.or(weight).unwrap_or(preset.d),
+            function: self.function.clone(),
+            key: key.map(|key| key.halves.clone().into()),
             schedule: self.schedule,
             t,
             noise: self.noise.unwrap_or(if self.bike3 { t / 2 } else { 0 }),

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::classes::spectrum;
 use crate::point::Point;
 use crate::rare::RareRecord;
 use crate::store::Record;
@@ -43,14 +44,31 @@ pub fn rare_json(record: &RareRecord, confidence: f64) -> Value {
     at_point(object, record.point())
 }
 
+/// The settings of a point as a report shows them. Its key may be a real one, so only a digest is there.
+pub(super) fn shown(point: &Point) -> Value {
+    let mut settings = json!(point);
+    if let Some((fields, key)) = settings.as_object_mut().zip(point.settings().key.as_ref()) {
+        fields.remove("key");
+        fields.insert("key_digest".into(), key.digest().into());
+    }
+    settings
+}
+
 fn at_point(mut object: Value, point: &Point) -> Value {
-    object["schedule"] = Value::Null;
+    for name in ["schedule", "function", "key_digest"] {
+        object[name] = Value::Null;
+    }
     object["lookup"] = json!(false);
-    for (name, value) in json!(point).as_object().into_iter().flatten() {
+    for (name, value) in shown(point).as_object().into_iter().flatten() {
         object[name] = value.clone();
     }
     object["threshold_rule"] = json!(point.threshold_rule());
     object
+}
+
+/// The distance spectra of a key that has been vetted: entry i counts the pairs of ones that are i apart.
+pub fn spectra(r: u32, key: &[Vec<u32>; 2]) -> [Vec<u16>; 2] {
+    key.each_ref().map(|half| spectrum(r, half))
 }
 
 pub fn vet_json(scheme: &str, vetting: &Vetting, confidence: f64) -> Value {

@@ -267,6 +267,7 @@ impl Certificate {
 impl Subject {
     fn check(&self) -> Result<()> {
         let Self { point, plan, replicas } = self;
+        point.check_splittable()?;
         plan.check(point)?;
         if plan.len() > plan.main.len() || plan.statistics.len() > 1 {
             bad_data!("a certificate has one ladder, and this has more");

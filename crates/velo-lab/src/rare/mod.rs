@@ -135,6 +135,7 @@ impl Rare {
 
     /// Starts or resumes a run for a driver of your own. The record must have this budget's seed.
     pub fn schedule(&self, record: RareRecord) -> Result<Schedule> {
+        record.point().check_splittable()?;
         require!(
             self.time.is_some() || self.decodes.is_some() || self.precision.is_some(),
             "a rare-event run needs a limit: a time, a number of decodings or a precision"

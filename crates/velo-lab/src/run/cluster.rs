@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Run;
 use crate::error::{Result, bad_data};
+use crate::front::Function;
 use crate::point::Point;
 use crate::store::{Record, ResultFile};
 
@@ -47,8 +48,18 @@ pub struct Part {
 impl Part {
     /// Runs the trials on one thread.
     pub fn simulate(&self) -> Result<Record> {
+        self.run().simulate(&self.point)
+    }
+
+    /// The same for a decoder that is a function.
+    #[doc(hidden)]
+    pub fn simulate_by(&self, decode: Function<'_>) -> Result<Record> {
+        self.run().simulate_by(decode, &self.point, None, |_| ControlFlow::Continue(()))
+    }
+
+    fn run(&self) -> Run {
         let run = Run::new(0).range(self.trials.clone()).seed(self.seed);
-        run.until_failures(self.failures).threads(1).simulate(&self.point)
+        run.until_failures(self.failures).threads(1)
     }
 
     fn is_answered_by(&self, record: &Record) -> bool {

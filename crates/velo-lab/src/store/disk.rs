@@ -97,6 +97,15 @@ impl Claim {
         &self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
+        self.replace_as(false, write)
+    }
+
+    /// The same, but only its owner can read a secret file, from the moment that it is made.
+    pub(crate) fn replace_as(
+        &self,
+        is_secret: bool,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
         let old = fs::metadata(&self.path).ok();
         if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
             bad_data!("{}: the file is read-only", self.path.display());
@@ -105,7 +114,13 @@ impl Claim {
         let draft = beside(&self.path, "part");
         let _ = fs::remove_file(&draft);
         let attempt = || -> io::Result<()> {
-            let file = File::create_new(&draft)?;
+            let mut options = File::options();
+            #[cfg(unix)]
+            std::os::unix::fs::OpenOptionsExt::mode(
+                &mut options,
+                if is_secret { 0o600 } else { 0o666 },
+            );
+            let file = options.write(true).create_new(true).open(&draft)?;
             if let Some(old) = old {
                 #[cfg(unix)]
                 {
@@ -115,7 +130,9 @@ impl Claim {
                     let _ = fchown(&file, Some(old.uid()), None);
                 }
                 // This fails on file systems that have no modes to keep.
-                let _ = file.set_permissions(old.permissions());
+                if !is_secret {
+                    let _ = file.set_permissions(old.permissions());
+                }
             }
             let mut out = BufWriter::new(Limited { out: &file, room: MAX_FILE_BYTES });
             write(&mut out).and_then(|()| out.flush())?;

@@ -58,7 +58,8 @@ impl ResultFile {
                 "{path}: writing would lose the rare-event run that it holds of {point}; write elsewhere"
             ),
         };
-        self.claim.replace(|out| write_json(out, &plain_after, &rare_after))?;
+        let has_key = plain_after.iter().any(|record| record.point().settings().key.is_some());
+        self.claim.replace_as(has_key, |out| write_json(out, &plain_after, &rare_after))?;
         plain.iter().for_each(|record| self.results.plain.set(record.clone()));
         rare.iter().for_each(|record| self.results.rare.set(record.clone()));
         Ok(())

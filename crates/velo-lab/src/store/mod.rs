@@ -28,8 +28,8 @@ const FORMAT: &str = "velo-dfr";
 /// Covers the layout and the trial streams. Every later release must read every earlier version.
 /// Version 2 adds rare-event records, and version 3 says how a run was sharded or stopped. Version 4
 /// adds a point's schedule, and version 5 the scouts and bands of a rare-event run. Version 6 adds
-/// a point's look-up, and the decoders bf-max, pickyfix and min-sum. A file is written in the
-/// lowest version that can hold it.
+/// a point's look-up, function and key, and the decoders bf-max, pickyfix and min-sum. A file is
+/// written in the lowest version that can hold it.
 const VERSION: u32 = 6;
 
 /// The records of any number of points, as a result file holds them.
