@@ -1,4 +1,5 @@
-# The Python package: its tests with a Dask cluster, types and examples. `full` adds two more installs.
+# The Python package: its tests with a Dask cluster, types and examples. `full` adds two more installs,
+# and the slow test of the extra `security`.
 need_debian python3-venv openssl
 export CARGO_TARGET_DIR=$BUILD PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1
 # The tests compare the package with the command, which a check beside this one may link anew.
@@ -30,7 +31,12 @@ assert velo.dfr.run(r=9803, trials=1000).failures > 0'
     "$1/bin/velo" exchange >/dev/null
 )
 
-install path "$ROOT[cluster,plot]" -r "$ROOT/python/tests/requirements.txt"
+extras=cluster,plot
+if is_full; then
+    extras+=,security
+    export VELO_SECURITY=1
+fi
+install path "$ROOT[$extras]" -r "$ROOT/python/tests/requirements.txt"
 
 if is_full; then
     pip wheel --no-deps -w "$TEMPORARY/dist" "$ROOT"

@@ -1,14 +1,16 @@
 import dataclasses
 import math
+import os
 import sys
 from pathlib import Path
 
 import pandas
 import pytest
+from matplotlib import pyplot
 from matplotlib.figure import Figure
 from support import command, reports, timeless
 
-from velo.dfr import LabWarning, fit, fit_each, plot, run, save
+from velo.dfr import LabWarning, fit, fit_each, plot, run, save, security, which_r
 
 pytestmark = pytest.mark.filterwarnings("ignore::velo.dfr.LabWarning")
 
@@ -23,7 +25,7 @@ def results():
     return run(r=[467, 491, 509, 523, 541], d=15, t=22, trials=1000)
 
 
-@pytest.mark.parametrize("method", ["best-linear", "two-point", "quadratic"])
+@pytest.mark.parametrize("method", ["weighted", "best-linear", "two-point", "quadratic"])
 def test_fits_are_the_commands(results, method):
     save(results, "results.json")
     options = {"method": method, "at": 900, "target": 2**-20, "iterations": 4}
@@ -108,12 +110,70 @@ def test_plot_files_are_the_commands_and_need_no_matplotlib(results, monkeypatch
 
 def test_matplotlib_shows_the_rates_and_the_fit(results):
     ax = plot(results, at=900)
-    markers, _, dashed = ax.lines
-    assert markers.get_xydata().tolist() == [[result.r, result.dfr] for result in results]
-    bars = [(low, high) for (_, low), (_, high) in ax.collections[0].get_segments()]
-    assert bars == [result.ci for result in results]
-    end, rate = dashed.get_xydata()[-1]
+    markers = ax.lines[0]
+    assert markers.get_xdata().tolist() == [result.r for result in results]
+    assert markers.get_ydata() == pytest.approx([result.dfr for result in results])
+    bars = [end for bar in ax.collections[-1].get_segments() for _, end in bar]
+    assert bars == pytest.approx([end for result in results for end in result.ci])
+    last = {tuple(line.get_xydata()[-1]) for line in ax.lines if len(line.get_xdata()) > 2}
+    end, rate = max(last)
     assert (end, math.log2(rate)) == (900, pytest.approx(fit(results, at=900).log2_dfr))
+
+
+@pytest.mark.parametrize("where", ["new", "small", "given"])
+def test_matplotlib_s_legend_is_on_the_canvas_and_off_the_data(results, where):
+    look = {"new": {}, "small": {"size": (3.4, 4)}, "given": {"ax": Figure().add_subplot()}}[where]
+    label = (
+        "bgf, 5 iterations, d = 71, t = 134, threshold affine:0.0069722,13.53, keys run:20, noise 3"
+    )
+    ax = plot(results, at=12323, target=2**-128, labels=[label], **look)
+    ax.figure.draw_without_rendering()
+    legend, canvas = ax.get_legend().get_window_extent(), ax.figure.bbox
+    assert canvas.contains(legend.x0, legend.y0) and canvas.contains(legend.x1, legend.y1)
+    assert legend.y1 <= ax.xaxis.label.get_window_extent().y0
+    texts = {text.get_text() for text in ax.get_legend().get_texts()}
+    assert texts >= {"counted, 95% interval", "extrapolated", "r = 12323", "target 2⁻¹²⁸"}
+    ticks = [math.log2(tick) for tick in ax.get_yticks()]
+    assert len(ticks) > 2 and all(tick % 16 == 0 for tick in ticks)
+    pyplot.close("all")
+
+
+def test_the_look_is_the_command_s(results):
+    save(results, "results.json")
+    words = {"x": "t", "x_label": "across", "y_label": "up", "font_size": 8}
+    limits = {"x_limits": (10, 30), "y_limits": (2**-8, 1), "size": (5, 4)}
+    plot(results, "ours.pdf", labels=["mine"], r=523, **words, **limits)
+    typed = {"x_limits": "10..30", "y_limits": "2^-8..1", "size": "5x4"}
+    command("dfr", "plot", "results.json", out="theirs.pdf", label="mine", r=523, **words, **typed)
+    assert Path("ours.pdf").read_bytes() == Path("theirs.pdf").read_bytes()
+    ax = plot(results, **words, **limits)
+    assert (ax.get_xlabel(), ax.get_xlim(), ax.get_ylim()) == ("across", (10, 30), (2**-8, 1))
+    assert list(ax.figure.get_size_inches()) == [5, 4]
+    pyplot.close("all")
+
+
+def test_which_r_is_the_command_s(results, monkeypatch):
+    save(results, "results.json")
+    answer = which_r(results, decoder="bgf", t=22, target=2**-20)
+    theirs = reports("dfr", "which-r", "results.json", target=2**-20)
+    assert [timeless(dataclasses.asdict(answer))] == theirs
+    assert answer.extrapolated and answer.interval[0] <= answer.r
+    assert fit(results, target=2**-20).weighted.least_r == answer.r
+    monkeypatch.setitem(sys.modules, "cryptographic_estimators", None)
+    monkeypatch.delitem(sys.modules, "cryptographic_estimators.BIKEEstimator", raising=False)
+    with pytest.raises(ImportError, match="extra `security`"):
+        _ = answer.security
+
+
+@pytest.mark.skipif(
+    "VELO_SECURITY" not in os.environ, reason="slow: `checks/run python full` runs it"
+)
+def test_level_1_is_as_hard_as_aes_128():
+    level = which_r(TABLE.assign(d=71, t=134), target=2**-146).security
+    assert (level.r, level.d, level.t) == (12323, 71, 134)
+    assert 143 < level.bits == level.message_recovery < level.key_recovery < 150
+    with pytest.raises(ValueError, match="at most r/4"):
+        security(r=101, d=71, t=134)
 
 
 def test_labels_stay_text_in_matplotlib():
@@ -121,4 +181,7 @@ def test_labels_stay_text_in_matplotlib():
     ax = Figure().add_subplot()
     assert plot(TABLE.assign(label=label), ax=ax, title=label) is ax
     ax.figure.savefig("plot.svg")
-    assert len(ax.get_legend().get_texts()) == 1
+    assert ax.get_legend().get_texts()[0].get_text() == r" _\$\broken\$"
+    plot(TABLE.assign(label="second"), ax=ax)
+    assert len(ax.get_legend().get_texts()) == 3
+    assert ax.lines[0].get_color() != ax.lines[-1].get_color()

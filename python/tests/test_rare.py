@@ -79,9 +79,15 @@ def test_plots_show_counts_estimates_and_the_line_together():
         assert Path("ours.svg").read_text() == Path("theirs.svg").read_text()
 
     markers, *_, rings = plot("all.json", at=600).lines
-    assert rings.get_xydata().tolist() == [[523, good.dfr]]
+    assert rings.get_xydata().tolist() == [[523, pytest.approx(good.dfr)]]
     assert (rings.get_marker(), rings.get_color()) == ("o", markers.get_color())
-    with pytest.raises(ValueError, match="a fit needs the counts of run"):
+    assert plot([good, strata], strata=True).get_ylabel().startswith("density")
+    few = [counts[-1], good]
+    line = fit(few, at=600)
+    assert (line.method, line.estimated_r) == ("weighted", (523,))
+    frame = pandas.concat(pandas.DataFrame([one]) for one in few)
+    assert fit(frame, at=600).interval == pytest.approx(line.interval)
+    with pytest.raises(ValueError, match="converged estimates at 2 values"):
         fit(good)
 
 

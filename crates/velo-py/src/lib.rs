@@ -20,7 +20,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         command::command,
-        curves::{Curve, Fit, read_curves, save_plot},
+        curves::{Curve, Fit, Plot, join_curves, read_curves},
         decoding::Decoding,
         errors::printable,
         files::{Output, join_records, merge_files},

@@ -52,6 +52,11 @@ impl RareRecord {
     }
 
     #[getter]
+    fn t(&self) -> u32 {
+        self.0.point().t()
+    }
+
+    #[getter]
     fn point(&self) -> Point {
         Point(self.0.point().clone())
     }

@@ -19,6 +19,7 @@ from velo.dfr._rare import rare
 from velo.dfr._results import Estimate, Result, load, save
 from velo.dfr._run import run
 from velo.dfr._simulator import Simulator, explain
+from velo.dfr._sizing import Security, Sizing, security, which_r
 from velo.dfr._vet import Feature, Vetting, vet
 
 __all__ = [
@@ -34,7 +35,9 @@ __all__ = [
     "Outcomes",
     "Progress",
     "Result",
+    "Security",
     "Simulator",
+    "Sizing",
     "Step",
     "Trace",
     "Vetting",
@@ -46,5 +49,7 @@ __all__ = [
     "rare",
     "run",
     "save",
+    "security",
     "vet",
+    "which_r",
 ]

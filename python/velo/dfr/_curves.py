@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 import pathlib
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from velo import _native
@@ -24,15 +24,34 @@ class Table(Protocol):
 Source = Result | Estimate | Path | Table
 Data = Source | Iterable[Source | Iterable[Source]]
 Numbers = int | Iterable[int] | None
+Names = str | Iterable[str] | None
 
 
 class Chosen(NamedTuple):
     curves: list[_native.Curve]
     rare: list[_native.RareRecord]
 
+    def joined(self) -> list[_native.Curve]:
+        """The curves, each with its rare-event estimates."""
+        return _native.join_curves(self.curves, self.rare)
 
-def choose(data: Data, r: Numbers, iterations: Numbers, label: str | None) -> Chosen:
+
+def choose(
+    data: Data, *, r: Numbers, t: Numbers, decoder: Names, iterations: Numbers, label: str | None
+) -> Chosen:
     curves, rare = _read(data, [] if iterations is None else several("iterations", iterations))
+    labels = sorted({one.label for one in curves} | {one.label for one in rare})
+    names = [decoder] if isinstance(decoder, str) else None if decoder is None else list(decoder)
+    weights = t if t is None or isinstance(t, range) else several("t", t)
+
+    def is_chosen(one: _native.Curve | _native.RareRecord) -> bool:
+        words = one.label.lower().replace(",", " ").split()
+        is_named = names is None or any(str(name).lower() in words for name in names)
+        return is_named and (weights is None or (one.t is not None and one.t in weights))
+
+    curves, rare = list(filter(is_chosen, curves)), list(filter(is_chosen, rare))
+    if not curves and not rare:
+        raise ValueError(f"no curve has that decoder and t; the labels are {labels}")
     if label is not None:
         labels = sorted({one.label for one in curves} | {one.label for one in rare})
         # One label may be part of another, and can still be chosen alone.
@@ -51,31 +70,31 @@ def choose(data: Data, r: Numbers, iterations: Numbers, label: str | None) -> Ch
     return Chosen(curves, rare)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Chart:
-    """What either renderer draws."""
+def only_curve(curves: list[_native.Curve], advice: str) -> _native.Curve:
+    if len(curves) > 1:
+        labels = "".join(f"\n  {curve.label!r}" for curve in curves)
+        raise ValueError(f"{advice}; there are:{labels}")
+    return curves[0]
 
-    curves: list[tuple[_native.Curve, _native.Fit | None]]
-    rare: list[_native.RareRecord]
-    at: int | None
-    log2_target: float | None
-    confidence: float
-    title: str
+
+def fields_of(report: str) -> dict[str, Any]:
+    """An object that the command prints, with tuples for its lists."""
+    items = json.loads(report).items()
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in items}
+
+
+def _about(curves: list[_native.Curve], curve: _native.Curve, doubts: list[str]) -> list[str]:
+    return [f"{curve.label}: {doubt}" if len(curves) > 1 else doubt for doubt in doubts]
+
+
+def warn_about(curves: list[_native.Curve]) -> None:
+    warn(doubt for curve in curves for doubt in _about(curves, curve, curve.warnings()))
 
 
 def fits_of(
     curves: list[_native.Curve], method: str | None, min_failures: int | None
 ) -> list[_native.Fit | None]:
     """Fits each curve that can be fitted, with warnings. It is an error if none can be."""
-
-    def about(curve: _native.Curve, doubts: list[str]) -> list[str]:
-        return [f"{curve.label}: {doubt}" if len(curves) > 1 else doubt for doubt in doubts]
-
-    if method is None:
-        warn(doubt for curve in curves for doubt in about(curve, curve.warnings()))
-        return [None for _ in curves]
-    if not curves:
-        raise ValueError("a fit needs the counts of run(), not the estimates of rare()")
     least = optional("min_failures", min_failures, least=1, bits=64)
     fits: list[_native.Fit | None] = []
     errors, doubts = [], []
@@ -86,7 +105,7 @@ def fits_of(
             fit = None
             errors.append(error)
         fits.append(fit)
-        doubts += about(curve, fit.warnings() if fit else [str(errors[-1])])
+        doubts += _about(curves, curve, fit.warnings() if fit else [str(errors[-1])])
     if not any(fits):
         raise errors[0]
     warn(doubts)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from velo import _native
 from velo.dfr._arguments import confidence_level, log2_rate, optional
-from velo.dfr._curves import Data, Numbers, choose, fits_of
+from velo.dfr._curves import Data, Names, Numbers, choose, fields_of, fits_of, only_curve
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,16 +41,29 @@ class Fit:
     """The class's part of the DFR at `r`. `log2_dfr` and `least_r` are within the class."""
     least_r_with_density: int | None = None
     """The least admissible block size at which that part meets the target."""
+    interval: tuple[float, float] | None = None
+    """The interval of `log2_dfr`. It allows for sampling error, and not for a curve that bends."""
+    extrapolated: bool | None = None
+    """Whether `r` lies outside `fitted_r`."""
+    estimated_r: tuple[int, ...] = ()
+    """Those of `fitted_r` that have a rare-event estimate."""
+    least_r_interval: tuple[int, int | None] | None = None
+    """The interval of `least_r`, which may have no upper end."""
+    least_r_extrapolated: bool | None = None
+    weighted: Fit | None = None
+    """If no method was named, the weighted fit of the same curve."""
 
 
 def fit(
     data: Data,
     *,
-    method: str = "best-linear",
+    method: str | None = None,
     at: int | None = None,
     target: float = 2**-128,
     confidence: float = 0.99,
     r: Numbers = None,
+    t: Numbers = None,
+    decoder: Names = None,
     iterations: int | None = None,
     curve: str | None = None,
     min_failures: int | None = None,
@@ -58,48 +71,53 @@ def fit(
     """Fits one curve of failure rates, as `velo dfr fit` does.
 
     Args:
-        data: Results, names of result files or of tables, DataFrames, or a list of any of these.
+        data: Results, estimates, names of result files or of tables, DataFrames, or a list of any of these.
             A table has the columns r, failures and trials.
-        method: "best-linear", "two-point" or "quadratic".
+        method: "weighted", which also uses converged estimates, or one of the papers' "best-linear",
+            "two-point" and "quadratic". By default it is best-linear, with `.weighted` beside it,
+            or weighted if the counts alone are too few.
         at: The block size to give the rate at.
         target: The rate to find the least admissible block size for.
-        confidence: That of a two-point fit's intervals.
-        r: Use only these block sizes.
+        confidence: That of the intervals.
+        r, t, decoder: Use only these block sizes, error weights and decoders.
         iterations: Use the rates at this limit, which may be below the one that was run.
         curve: Use the curve with this label, or with this text in its label.
         min_failures: Leave out points with fewer failures (5 by default), if enough remain.
+            A weighted fit leaves none out.
 
     Raises ValueError if there are too few points with failures, or several curves. Reasons to
     doubt the fit are given as `LabWarning`s.
     """
-    curves = choose(data, r, iterations, curve).curves
-    if len(curves) > 1:
-        labels = "".join(f"\n  {curve.label!r}" for curve in curves)
-        raise ValueError(f"choose a curve with curve=, or call fit_each(); there are:{labels}")
-    return _reports(curves, method, min_failures, at, target, confidence)[0]
+    curves = choose(data, r=r, t=t, decoder=decoder, iterations=iterations, label=curve).joined()
+    # An estimate with other settings does not make the choice of a counted curve ambiguous.
+    counted = [one for one in curves if one.has_counts]
+    candidates = counted if len(counted) == 1 and method != "weighted" else curves
+    one = only_curve(candidates, "choose a curve with curve=, or call fit_each()")
+    return _reports([one], method, min_failures, at, target, confidence)[0]
 
 
 def fit_each(
     data: Data,
     *,
-    method: str = "best-linear",
+    method: str | None = None,
     at: int | None = None,
     target: float = 2**-128,
     confidence: float = 0.99,
     r: Numbers = None,
+    t: Numbers = None,
+    decoder: Names = None,
     iterations: Numbers = None,
     curve: str | None = None,
     min_failures: int | None = None,
 ) -> list[Fit]:
     """Like `fit`, for every curve in the data. One that cannot be fitted gives a warning."""
-    return _reports(
-        choose(data, r, iterations, curve).curves, method, min_failures, at, target, confidence
-    )
+    curves = choose(data, r=r, t=t, decoder=decoder, iterations=iterations, label=curve).joined()
+    return _reports(curves, method, min_failures, at, target, confidence)
 
 
 def _reports(
     curves: list[_native.Curve],
-    method: str,
+    method: str | None,
     min_failures: int | None,
     at: int | None,
     target: float,
@@ -107,29 +125,13 @@ def _reports(
 ) -> list[Fit]:
     r, log2_target, level = optional("at", at), log2_rate(target), confidence_level(confidence)
 
-    def report(label: str, fit: _native.Fit) -> Fit:
-        least_r = fit.least_r(log2_target)
-        density = None if r is None else fit.log2_density(r)
-        return Fit(
-            curve=label,
-            method=fit.method,
-            fitted_r=tuple(fit.block_sizes()),
-            coefficients=fit.coefficients(),
-            r=r,
-            log2_dfr=None if r is None else fit.log2_dfr(r),
-            confidence=level,
-            simple_interval=None if r is None else fit.simple_interval(r, level),
-            posterior_interval=None if r is None else fit.posterior_interval(r, level),
-            log2_target=log2_target,
-            least_r=least_r,
-            weight_of_r_minus_2=least_r and (least_r - 2).bit_count(),
-            warnings=tuple(fit.warnings()),
-            log2_density=density,
-            log2_density_times_rate=None
-            if r is None or density is None
-            else density + fit.log2_dfr(r),
-            least_r_with_density=fit.least_r_with_density(log2_target),
-        )
+    def report(curve: _native.Curve, fit: _native.Fit) -> Fit:
+        return Fit(**fields_of(fit.report(curve, r, log2_target, level)))
+
+    def with_weighted(curve: _native.Curve, first: Fit) -> Fit:
+        if method is None and first.method != "weighted":
+            return replace(first, weighted=report(curve, _native.Fit(curve, "weighted", None)))
+        return first
 
     fits = zip(curves, fits_of(curves, method, min_failures), strict=True)
-    return [report(curve.label, fit) for curve, fit in fits if fit]
+    return [with_weighted(curve, report(curve, fit)) for curve, fit in fits if fit]

@@ -39,6 +39,10 @@ impl Splitting {
 }
 
 impl Curve {
+    pub(crate) fn has_only_estimates(&self) -> bool {
+        self.points.is_empty() && !self.estimates.is_empty()
+    }
+
     /// Puts each rare-event run on the curve of its settings, or on a new curve if there is none.
     /// The seeds of a point are pooled. A run that is only a stratum of another makes no new curve.
     ///
@@ -91,9 +95,8 @@ impl Curve {
 
 /// Moves the estimates of each curve that has no counts to the first curve with its label.
 pub(super) fn absorbed<T>(curves: Vec<(T, Curve)>) -> Vec<(T, Curve)> {
-    let (mut all, alone): (Vec<_>, Vec<_>) = curves
-        .into_iter()
-        .partition(|(_, curve)| !curve.points.is_empty() || curve.estimates.is_empty());
+    let (mut all, alone): (Vec<_>, Vec<_>) =
+        curves.into_iter().partition(|(_, curve)| !curve.has_only_estimates());
     let mut places: HashMap<String, usize> = all
         .iter()
         .enumerate()

@@ -26,7 +26,8 @@ impl Csv {
                 shown(point).as_object().into_iter().flatten().map(|(name, _)| name.clone()),
             );
         }
-        settings.retain(|name| !columns.contains(name));
+        // A fixed key may be a real one. The label of its curve has its digest.
+        settings.retain(|name| name != "key" && !columns.contains(name));
         columns.extend(settings.into_iter().chain(["curve".to_owned()]));
         Self(columns)
     }

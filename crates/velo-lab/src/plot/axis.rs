@@ -18,6 +18,8 @@ pub(super) struct Axis {
     scale: Scale,
     pub low: f64,
     pub high: f64,
+    /// Whether the user chose the ends.
+    is_fixed: bool,
 }
 
 impl Axis {
@@ -39,12 +41,12 @@ impl Axis {
                 ((low - 1.5 * room).floor().min(-1.0), (high + room).ceil().min(room))
             }
         };
-        Self { title: title.into(), scale, low, high: high.max(low + 1.0) }
+        Self { title: title.into(), scale, low, high: high.max(low + 1.0), is_fixed: false }
     }
 
     pub fn limited(self, limits: Option<(f64, f64)>) -> Self {
         let (low, high) = limits.unwrap_or((self.low, self.high));
-        Self { low, high, ..self }
+        Self { low, high, is_fixed: limits.is_some(), ..self }
     }
 
     /// How far along the axis a value lies, from 0 to 1.

@@ -45,7 +45,10 @@ impl Plot {
     /// `unit` is the number of bits in one step of the y axis.
     pub(super) fn draw_rates(&self, unit: f64) -> Result<Drawing> {
         let confidence = self.level();
-        let curves = self.curves.iter().map(|(curve, _)| curve.clone()).collect();
+        // Joining puts the curves of nothing but estimates last, and each fit must keep its colour.
+        let mut own: Vec<_> = self.curves.iter().collect();
+        own.sort_by_key(|(curve, _)| curve.has_only_estimates());
+        let curves = own.iter().map(|(curve, _)| curve.clone()).collect();
         let mut all = Vec::new();
         for curve in Curve::join(curves, &self.rare) {
             let spots = spots(&curve, confidence, unit);
@@ -66,8 +69,11 @@ impl Plot {
         if has_data && all.iter().all(|series| series.spots.is_empty()) {
             bad_data!("there is nothing to plot: no point has a count or even a lower limit");
         }
+        let labels: Vec<_> = all.iter().map(|series| series.label.clone()).collect();
         let mut drawing = self.draw_series(all)?;
-        for (style, (_, fit)) in self.curves.iter().enumerate() {
+        for (index, (curve, fit)) in own.into_iter().enumerate() {
+            let host = labels.iter().position(|label| label == curve.label());
+            let style = host.filter(|_| curve.has_only_estimates()).unwrap_or(index);
             if let Some(fit) = fit {
                 require!(
                     !self.is_against_t,
