@@ -40,6 +40,7 @@ mod plot;
 mod point;
 mod random;
 mod rare;
+#[allow(missing_docs, reason = "only the hidden `front` shows its options")]
 mod reproduce;
 mod run;
 mod schedules;

@@ -4,6 +4,7 @@ mod baselines;
 mod instances;
 mod paper;
 mod rare;
+mod reproduce;
 mod schedules;
 mod tune;
 
@@ -198,14 +199,6 @@ fn a_dash_prints_the_result_file_and_makes_none() {
 }
 
 #[test]
-fn reproduce_leaves_a_report_of_the_user_s_alone() {
-    let folder = Folder::new();
-    folder.write("report.md", "my notes");
-    folder.assert_refused("dfr reproduce --trials 1 --out .", 1, "did not write");
-    assert_eq!(folder.read("report.md"), b"my notes");
-}
-
-#[test]
 fn replay_shows_a_failure_from_a_file_or_from_options() {
     let folder = Folder::new();
     let run = &folder.objects(&format!("dfr run {SMALL} --failures 3 --out a.json"))[0];
@@ -294,19 +287,4 @@ fn vet_passes_a_fresh_key_and_fails_one_with_a_run_of_ones() {
     let report = &folder.objects("vet --secret-key weak.key --trials 200")[0];
     assert!(report["verdict"] == "weak" && report["multiplicities"][0] == 44, "{report}");
     folder.assert_refused("vet --secret-key a.pub", 1, "a.pub");
-}
-
-#[test]
-fn reproduce_writes_a_report_and_every_plot_that_it_shows() {
-    let folder = Folder::new();
-    folder.text("dfr reproduce --trials 8 --out papers");
-    let report = String::from_utf8(folder.read("papers/report.md")).unwrap();
-    let plots: Vec<&str> =
-        report.lines().filter_map(|line| line.split_once("](")?.1.strip_suffix(".svg)")).collect();
-    assert_eq!(plots.len(), 16);
-    for stem in plots {
-        assert!(folder.read(&format!("papers/{stem}.svg")).starts_with(b"<svg"), "{stem}");
-        assert!(folder.read(&format!("papers/{stem}.png")).starts_with(b"\x89PNG"), "{stem}");
-    }
-    assert!(report.contains("| BGF, 5 iterations | - / 10301 |") && report.contains("/ -223 |"));
 }

@@ -23,6 +23,7 @@ pub use steps::{Function, Steps};
 pub use terminal::printable;
 pub use words::{KeyPositions, Source, Word, parse_key, parse_words, read_failures};
 
+pub use crate::reproduce::{PaperTable, ReproductionOptions, Stage};
 pub use crate::run::{Workers, split_on};
 pub use crate::schedules::read_schedule;
 pub use crate::store::Claim;
