@@ -53,7 +53,7 @@ pub struct DecoderChoice {
     decoder: Option<Decoder>,
     /// A file that describes the decoder, as `velo dfr tune` writes it
     #[arg(long, value_name = "FILE", conflicts_with = "decoder")]
-    schedule: Option<PathBuf>,
+    pub schedule: Option<PathBuf>,
     /// The decoder's iterations, from 1 to 100 [default: the published number]
     #[arg(long, value_name = "N")]
     iterations: Option<u32>,

@@ -5,15 +5,15 @@ use std::path::Path;
 use serde::{Deserialize, Deserializer, Serializer};
 use velo_ring::DecoderSchedule;
 use velo_ring::counters::SCORE_BITS;
-use velo_ring::schedule::SLOPE_BITS;
+use velo_ring::schedule::{MAX_BYTES, SLOPE_BITS};
 
 use crate::error::{Error, Result};
-use crate::store::read_text;
+use crate::store::read_text_within;
 use crate::threshold::Threshold;
 
 /// Reads a schedule file. `-` is standard input.
 pub fn read_schedule(path: &Path) -> Result<DecoderSchedule> {
-    let parsed = read_text(path)?.parse::<DecoderSchedule>();
+    let parsed = read_text_within(path, MAX_BYTES as u64, "a schedule")?.parse::<DecoderSchedule>();
     parsed.map_err(|error| Error::Data(error.to_string()).in_file(path))
 }
 

@@ -1,6 +1,7 @@
 //! The schedule file. The decoders' tests cover what a schedule does.
 
 use velo_ring::DecoderSchedule;
+use velo_ring::schedule::Pass;
 
 const SAMPLE: &str = include_str!("data/v1.schedule");
 
@@ -53,8 +54,28 @@ fn a_fault_is_named_with_its_line() {
         ("passes 7", &"pass 0 0 0 0 0\n".repeat(30), "the schedule has no line `passes N`"),
         ("#", &"#".repeat(1 << 20), "over 1 MiB"),
     ] {
-        let error = SAMPLE.replace(from, to).parse::<DecoderSchedule>().unwrap_err().to_string();
-        assert!(error.starts_with(message), "{error}");
+        for end in ["\n", "\r\n", "\r"] {
+            let text = SAMPLE.replace(from, to).replace('\n', end);
+            let error = text.parse::<DecoderSchedule>().unwrap_err().to_string();
+            assert!(error.starts_with(message), "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_schedule_cannot_be_built_beyond_the_limits() {
+    let builds = |pass| std::panic::catch_unwind(|| DecoderSchedule::new(523, 15, &[pass])).is_ok();
+    let (least, most) = (Pass::nearest([i32::MIN; 5]), Pass::nearest([i32::MAX; 5]));
+    assert!(builds(least) && builds(most));
+    for pass in [
+        Pass { intercept: i16::MIN, ..least },
+        Pass { slope: i16::MIN, ..least },
+        Pass { minimum: -1, ..least },
+        Pass { minimum: 2049, ..most },
+        Pass { hold: -65, ..least },
+        Pass { memory: 9, ..most },
+    ] {
+        assert!(!builds(pass), "{pass:?}");
     }
 }
 

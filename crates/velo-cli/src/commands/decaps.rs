@@ -42,11 +42,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result {
-    if input::is_standard(&args.secret_key) && input::is_standard(&args.ciphertext) {
-        return Err(Error::usage("only one of --secret-key and --ciphertext can be -"));
+    let mut inputs = vec![&args.secret_key, &args.ciphertext];
+    inputs.extend(&args.decoder.schedule);
+    if inputs.iter().filter(|path| input::is_standard(path)).count() > 1 {
+        return Err(Error::usage("only one of --secret-key, --ciphertext and --schedule can be -"));
     }
     let named = args.scheme.named()?;
-    args.unlock.source().check_stdin_is_free(&args.ciphertext)?;
+    inputs.iter().try_for_each(|path| args.unlock.source().check_stdin_is_free(path))?;
     let file = args.consume.then(|| KeyFile::open(&args.secret_key)).transpose()?;
     let key =
         input::load_any(&args.secret_key, Some(Kind::SecretKey), named.clone(), &args.unlock)?;

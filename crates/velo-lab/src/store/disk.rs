@@ -3,6 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use same_file::Handle;
 
@@ -13,22 +14,33 @@ const MAX_FILE_BYTES: u64 = 256 << 20;
 /// Enough of a plot or a report to tell who wrote it.
 const HEAD_BYTES: u64 = 4096;
 
+/// Whether standard input has been read, after which it would look like an empty file.
+static IS_STDIN_USED: AtomicBool = AtomicBool::new(false);
+
 /// Reads UTF-8, or UTF-16 with a byte-order mark. `-` is standard input.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
+    read_text_within(path, MAX_FILE_BYTES, "a file")
+}
+
+/// The same with a lower limit, for a kind of file that is named in the error.
+pub(crate) fn read_text_within(path: &Path, most_bytes: u64, kind: &str) -> Result<String> {
     let too_large = || {
-        let cause = format!("over {} MiB, the limit for a file", MAX_FILE_BYTES >> 20);
+        let cause = format!("over {} MiB, the limit for {kind}", most_bytes >> 20);
         Error::Data(cause).in_file(path)
     };
     let source: Box<dyn Read> = if path == Path::new("-") {
+        if IS_STDIN_USED.swap(true, Ordering::Relaxed) {
+            return Err(Error::Parameter("only one input can be -".into()));
+        }
         Box::new(io::stdin())
-    } else if fs::metadata(path).is_ok_and(|found| found.len() > MAX_FILE_BYTES) {
+    } else if fs::metadata(path).is_ok_and(|found| found.len() > most_bytes) {
         return Err(too_large());
     } else {
         Box::new(File::open(path).map_err(Error::io(path))?)
     };
     let mut bytes = Vec::new();
-    source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(Error::io(path))?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
+    source.take(most_bytes + 1).read_to_end(&mut bytes).map_err(Error::io(path))?;
+    if bytes.len() as u64 > most_bytes {
         return Err(too_large());
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())

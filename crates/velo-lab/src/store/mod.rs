@@ -8,7 +8,7 @@ mod shelf;
 mod trial_set;
 
 pub use disk::Claim;
-pub(crate) use disk::read_text;
+pub(crate) use disk::{read_text, read_text_within};
 pub use file::ResultFile;
 pub use record::Record;
 pub(crate) use sharding::Sharding;

@@ -17,7 +17,7 @@ mod text;
 use core::ops::RangeInclusive;
 
 pub use recall::{RECALL_LEVELS, recall};
-pub use text::ScheduleError;
+pub use text::{MAX_BYTES, ScheduleError};
 use velo_cpu::ct::{self, Mask};
 
 /// The most passes that a schedule lists.
@@ -56,9 +56,21 @@ impl Pass {
         Self { intercept, slope, minimum, hold: hold as i8, memory: memory as u8 }
     }
 
-    pub fn values(self) -> [i32; 5] {
+    pub const fn values(self) -> [i32; 5] {
         let Self { intercept, slope, minimum, hold, memory } = self;
-        [intercept.into(), slope.into(), minimum.into(), hold.into(), memory.into()]
+        [intercept as i32, slope as i32, minimum as i32, hold as i32, memory as i32]
+    }
+
+    const fn is_within_limits(self) -> bool {
+        let (values, mut field) = (self.values(), 0);
+        while field < values.len() {
+            let limits = &Self::FIELDS[field].1;
+            if values[field] < *limits.start() || values[field] > *limits.end() {
+                return false;
+            }
+            field += 1;
+        }
+        true
     }
 
     /// The threshold in eighths, at a secret weight of the syndrome.
@@ -99,10 +111,16 @@ pub struct DecoderSchedule {
 }
 
 impl DecoderSchedule {
-    /// There must be 1 to [`MAX_PASSES`] passes, each within the limits.
+    /// There must be 1 to [`MAX_PASSES`] passes, each within the limits, or this panics. So a bad
+    /// constant does not compile.
     #[doc(hidden)]
     pub const fn new(r: u32, d: u8, listed: &[Pass]) -> Self {
-        assert!(!listed.is_empty());
+        assert!(!listed.is_empty() && listed.len() <= MAX_PASSES, "too few or too many passes");
+        let mut number = 0;
+        while number < listed.len() {
+            assert!(listed[number].is_within_limits(), "a constant of a pass is beyond its limits");
+            number += 1;
+        }
         let blank = Pass { intercept: 0, slope: 0, minimum: 0, hold: 0, memory: 0 };
         let mut passes = [blank; MAX_PASSES];
         passes.split_at_mut(listed.len()).0.copy_from_slice(listed);

@@ -10,7 +10,8 @@ use crate::counters::MAX_WEIGHT;
 const FORMAT: &str = "velo-schedule";
 /// Covers the layout and the arithmetic. Every later release must run every earlier version.
 const VERSION: i32 = 1;
-const MAX_BYTES: usize = 1 << 20;
+/// The longest text.
+pub const MAX_BYTES: usize = 1 << 20;
 /// What a file must say once, and the limits of each.
 const SIZES: [(&str, RangeInclusive<i32>); 3] =
     [("r", 3..=1 << 18), ("d", 1..=MAX_WEIGHT as i32), ("passes", 1..=MAX_PASSES as i32)];
@@ -44,9 +45,11 @@ impl FromStr for DecoderSchedule {
             return Err(whole(Fault::TooLong));
         }
         let mut draft = Draft::default();
-        for (number, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
-            let uncommented = line.split('\r').filter_map(|part| part.split('#').next());
-            for statement in uncommented.flat_map(|part| part.split(';')) {
+        // A line ends in LF, CR LF or CR alone.
+        let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+        for (number, line) in lines.enumerate() {
+            let uncommented = line.split_once('#').map_or(line, |(before, _)| before);
+            for statement in uncommented.split(';') {
                 draft
                     .take(statement)
                     .map_err(|fault| ScheduleError { line: Some(number + 1), fault })?;
