@@ -75,13 +75,14 @@ fn shards_join_into_the_run_of_one_machine() {
 
 #[test]
 fn seeds_pool_their_replicas() {
-    let other = budget().seed(2).until_decodes(20_000).run(&point()).unwrap();
+    let other = budget().seed(2).until_decodes(3000).run(&point()).unwrap();
     assert_eq!(Pooled::new(&point(), std::slice::from_ref(&other), 0.95), None);
     let [ours, theirs] = [&*WHOLE, &other].map(|record| record.estimate(0.95));
     let pooled = Pooled::new(&point(), &[WHOLE.clone(), other], 0.95).unwrap();
     assert_eq!((&pooled.seeds[..], pooled.replicas), (&[1, 2][..], 16));
     assert!((2.0 * pooled.rate.dfr / (ours.dfr + theirs.dfr) - 1.0).abs() < 1e-9);
-    assert!(!pooled.rate.converged || ours.converged && theirs.converged);
+    assert!(pooled.found_failure && !theirs.converged && !pooled.rate.converged);
+    assert!(pooled.reasons.contains(&"seed 2 has not converged".into()), "{:?}", pooled.reasons);
 }
 
 #[test]
@@ -103,6 +104,34 @@ fn a_floor_is_not_given_as_the_rate() {
     assert_eq!((estimate.dfr, estimate.ci), (0.0, (0.0, 1.0)));
     assert!(estimate.reasons[0].contains("found no failure"));
     assert!(Plot::new().rare(record).to_svg().is_err());
+}
+
+/// The reasons of the whole run, after a change to what each replica saw at each rung of the band that
+/// has the most failures. The change gets the number of rungs that follow.
+fn reasons_after(change: impl Fn(usize, &mut Value)) -> String {
+    let (estimate, mut json) = (WHOLE.estimate(0.95), json!(*WHOLE));
+    let leading = estimate.bands.iter().max_by(|a, b| a.rate.dfr.total_cmp(&b.rate.dfr)).unwrap();
+    let weights = Some(leading.syndrome_weights);
+    let bottom = estimate.rungs.iter().rposition(|rung| rung.syndrome_weights == weights).unwrap();
+    let round = json["rounds"].as_array_mut().unwrap().last_mut().unwrap();
+    for replica in round["replicas"].as_array_mut().unwrap() {
+        (0..3).for_each(|height| change(height, &mut replica["measures"][bottom - height]));
+    }
+    let changed = serde_json::from_value::<RareRecord>(json).unwrap().estimate(0.95);
+    assert!(!changed.converged);
+    changed.reasons.join("\n")
+}
+
+#[test]
+fn a_band_that_stalls_or_dies_out_is_named() {
+    let stalled = reasons_after(|_, measure| measure["accepted"] = json!(1));
+    assert!(stalled.contains("with syndrome weights from") && stalled.contains("hardly moved"));
+    let dead = reasons_after(|height, measure| {
+        if height == 0 {
+            (measure["rate"], measure["own_rate"]) = (json!(0.0), json!(0.0));
+        }
+    });
+    assert!(dead.contains("failures may hide there"), "{dead}");
 }
 
 #[test]
@@ -147,6 +176,11 @@ fn the_sample_certificate_verifies_and_no_changed_one_does() {
         };
         assert!(check(&changed.to_string()).is_err(), "{place}");
     }
+    let mut slow = whole.clone();
+    (slow["subject"]["point"]["r"], slow["subject"]["point"]["iterations"]) =
+        (json!(200_003), json!(1000));
+    slow["subject"]["plan"]["main"][2]["effort"]["drift"]["moves"] = json!(1u64 << 22);
+    assert!(check(&slow.to_string()).unwrap_err().to_string().contains("the limit"));
     let mut endless = whole;
     endless["subject"]["plan"]["main"][2]["effort"]["drift"]["moves"] = json!(1u64 << 39);
     assert!(check(&endless.to_string()).unwrap_err().to_string().contains("the limit"));

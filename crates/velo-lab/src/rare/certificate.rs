@@ -31,8 +31,10 @@ const FORMAT: &str = "velo-dfr-certificate";
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 1 << 20;
 const MAX_REPLICAS: usize = 64;
-/// The trials and moves of all replicas together. At BIKE's sizes, so many take about a day on one core.
+/// The trials and moves of all replicas together. At BIKE's sizes, so many take days on one core.
 const MAX_STEPS: f64 = 4e9;
+/// r · d · iterations, above which a step counts as several. BIKE's decoders stay below it.
+const USUAL_DECODING: f64 = 4e7;
 const REPLICAS: usize = 32;
 /// A bound gains little from precise replicas, so they share this part of a round's work.
 const WORK_DIVISOR: u64 = 3;
@@ -269,14 +271,18 @@ impl Subject {
         let Self { point, plan, replicas } = self;
         point.check_splittable()?;
         plan.check(point)?;
+        let decoding = [point.r(), point.d(), point.iterations()].map(f64::from);
+        let weight = (decoding.iter().product::<f64>() / USUAL_DECODING).max(1.0);
         if plan.len() > plan.main.len() || plan.statistics.len() > 1 {
             bad_data!("a certificate has one ladder, and this has more");
         } else if point.settings().errors_per_key != 1 {
             bad_data!("a certificate takes no errors per key");
         } else if !(1..=MAX_REPLICAS).contains(replicas) {
             bad_data!("a certificate has 1 to {MAX_REPLICAS} replicas, and this has {replicas}");
-        } else if plan.steps() * *replicas as f64 > MAX_STEPS {
-            bad_data!("the certificate takes over {MAX_STEPS:e} moves, which is the limit");
+        } else if weight * plan.steps() * *replicas as f64 > MAX_STEPS {
+            bad_data!(
+                "the certificate takes the work of over {MAX_STEPS:e} moves, which is the limit"
+            );
         }
         Ok(())
     }

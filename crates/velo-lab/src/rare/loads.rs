@@ -3,8 +3,12 @@
 //! Each check lists the errors that lie in it. Trying another position then takes about d look-ups,
 //! where a decoding takes several passes over all 2r counters.
 
+use velo_cpu::Backend;
+
 use super::bands::Band;
+use crate::bits::BitSet;
 use crate::code::Code;
+use crate::engine::FirstPass;
 use crate::instance::Instance;
 
 /// Errors are numbered below this, so that a mask replaces a bounds check.
@@ -38,6 +42,11 @@ impl Slot {
 
 pub(super) struct Loads {
     held: Instance,
+    out: Option<Slot>,
+    /// The key and the errors without the slot that is out.
+    key: [Vec<u32>; 2],
+    errors: BitSet,
+    is_key_new: bool,
     checks: Checks,
     /// What the slot that is out would add in each block, before a shift: a check and an error each.
     lines: [Vec<(u32, u16)>; 2],
@@ -54,13 +63,16 @@ struct Checks {
     width: usize,
     counters: Box<Counters>,
     syndrome_weight: u32,
+    parities: Vec<u8>,
+    pass: FirstPass,
 }
 
 fn blank(check: usize, place: usize) -> u16 {
     (IDS - BLANKS + (USUAL_LOAD * check + place) % BLANKS) as u16
 }
 
-fn shifted(r: u32, index: u32, shift: u32) -> usize {
+#[inline(always)]
+pub(super) fn shifted(r: u32, index: u32, shift: u32) -> usize {
     (index + shift).min((index + shift).wrapping_sub(r)) as usize
 }
 
@@ -106,6 +118,7 @@ impl Checks {
         bump(&mut self.counters, id, even);
         (cell[0], cell[usize::from(load) + 1]) = (load + 1, id);
         self.syndrome_weight = self.syndrome_weight + 2 * u32::from(even) - 1;
+        self.toggle(check);
     }
 
     #[inline]
@@ -123,6 +136,13 @@ impl Checks {
         bump_all(&mut self.counters, cell, 1u16.wrapping_sub(2 * even));
         bump(&mut self.counters, id, even.wrapping_neg());
         self.syndrome_weight = self.syndrome_weight + 1 - 2 * u32::from(even);
+        self.toggle(check);
+    }
+
+    #[inline]
+    fn toggle(&mut self, check: usize) {
+        self.parities[check] ^= 1;
+        self.pass.toggle(check as u32);
     }
 }
 
@@ -131,12 +151,17 @@ impl Loads {
         t as usize <= IDS - BLANKS && u64::from(t * d) <= MOST_MEAN_LOAD * u64::from(r)
     }
 
-    pub fn new(instance: &Instance, r: u32) -> Self {
-        let (width, counters) = (FIRST_WIDTH, Box::new([0; IDS]));
-        let cells = Checks::empty(r, width);
+    pub fn new(instance: &Instance, code: Code, backend: Backend) -> Self {
+        let (r, width, counters) = (code.r, FIRST_WIDTH, Box::new([0; IDS]));
+        let (cells, parities) = (Checks::empty(r, width), vec![0; r as usize]);
+        let pass = FirstPass::new(code, backend);
         let mut loads = Self {
             held: instance.clone(),
-            checks: Checks { r, cells, width, counters, syndrome_weight: 0 },
+            out: None,
+            key: instance.key.clone(),
+            errors: BitSet::new(code.n()),
+            is_key_new: true,
+            checks: Checks { r, cells, width, counters, syndrome_weight: 0, parities, pass },
             lines: Default::default(),
             cells: vec![[0; FIRST_WIDTH]; instance.error.len().max(instance.key[0].len())],
             moving: Default::default(),
@@ -155,10 +180,45 @@ impl Loads {
         (&self.checks.counters[..self.held.error.len()], self.checks.syndrome_weight)
     }
 
+    /// The position and the counter of each error that is in.
+    pub fn errors(&self) -> impl Iterator<Item = (u32, usize)> {
+        let is_in = |&(id, _): &_| !matches!(self.out, Some(Slot::Error(out)) if out == id);
+        let errors = self.held.error.iter().enumerate().filter(is_in);
+        errors.map(|(id, &position)| (position, self.checks.counters[id].into()))
+    }
+
+    pub fn key(&self) -> &[Vec<u32>; 2] {
+        &self.key
+    }
+
+    /// The syndrome, with a byte for each check.
+    pub fn parities(&self) -> &[u8] {
+        &self.checks.parities
+    }
+
+    /// The positions that are not in error and have counters from `least` up, with their counters.
+    /// This takes a pass over all counters.
+    pub fn suspects(&mut self, least: u32) -> Vec<(u32, u32)> {
+        if std::mem::take(&mut self.is_key_new) {
+            self.checks.pass.set_key(&self.key);
+        }
+        let mut found = self.checks.pass.at_least(least.max(1));
+        found.retain(|&(position, _)| !self.errors.contains(position));
+        found
+    }
+
     /// Removes what a slot adds, until [`Self::put_in`].
     pub fn take_out(&mut self, slot: Slot) {
         self.line_up(slot);
         let old = *slot.of(&mut self.held);
+        self.out = Some(slot);
+        match slot {
+            Slot::Error(_) => self.errors.toggle_all(&[old]),
+            Slot::Key { half, one } => {
+                self.key[half].swap_remove(one);
+                self.is_key_new = true;
+            }
+        }
         let (line, shift) = self.line_of(old);
         self.fetch(line, shift);
         for &(index, id) in &self.lines[line] {
@@ -173,7 +233,7 @@ impl Loads {
     #[inline]
     pub fn try_out(&mut self, position: u32, band: Band) -> Option<(&[u16], u32)> {
         let (line, shift) = self.line_of(position);
-        let Checks { r, ref cells, width, ref counters, syndrome_weight } = self.checks;
+        let Checks { r, ref cells, width, ref counters, syndrome_weight, .. } = self.checks;
         let (line, t) = (&self.lines[line], self.held.error.len());
         let cell = |index| &cells[shifted(r, index, shift) * width..][..width];
         // In a loop of its own, because a store whose address waits for a load holds up later loads.
@@ -209,7 +269,14 @@ impl Loads {
     }
 
     pub fn put_in(&mut self, slot: Slot, position: u32) {
-        *slot.of(&mut self.held) = position;
+        (*slot.of(&mut self.held), self.out) = (position, None);
+        match slot {
+            Slot::Error(_) => self.errors.toggle_all(&[position]),
+            Slot::Key { half, .. } => {
+                self.key[half].clone_from(&self.held.key[half]);
+                self.is_key_new = true;
+            }
+        }
         let (line, shift) = self.line_of(position);
         self.fetch(line, shift);
         for &(index, id) in &self.lines[line] {
@@ -282,7 +349,7 @@ mod tests {
     use super::*;
     use crate::engine::Decoding;
     use crate::random::{Purpose, Stream};
-    use crate::{Backend, Decoder, Settings, Simulator};
+    use crate::{Decoder, Settings, Simulator};
 
     /// The second code is so dense that the lists must be widened.
     #[test]
@@ -303,11 +370,22 @@ mod tests {
             };
             let owned = |(counters, weight): (&[u16], u32)| (counters.to_vec(), weight);
             let mut stream = Stream::new(1, point.code(), Purpose::Splitting, 0);
-            let mut loads = Loads::new(&simulator.instance(1, 0), r);
+            let mut loads =
+                Loads::new(&simulator.instance(1, 0), point.code(), Backend::selected());
             for trial in 1..200 {
                 let mut instance = simulator.instance(1, trial);
                 loads.follow(&instance);
                 assert_eq!(owned(loads.state()), expected(&instance));
+                let (least, mut slow) = (2 * d / 3, Decoding::new(&point, Backend::selected()));
+                slow.start(&instance, false);
+                let suspects: Vec<(u32, u32)> = (0..2 * r)
+                    .filter(|position| !instance.error.contains(position))
+                    .map(|position| (position, slow.counter(position)))
+                    .filter(|&(_, counter)| counter >= least)
+                    .collect();
+                let mut found = loads.suspects(least);
+                found.sort_unstable();
+                assert_eq!(found, suspects);
 
                 let (slot, bound) = match trial as usize % 3 {
                     2 => (Slot::Error(stream.index(t as usize)), 2 * r),

@@ -5,6 +5,7 @@ mod certificate;
 mod diagnostics;
 mod drift;
 mod estimate;
+mod field;
 mod guess;
 mod guide;
 mod harvest;

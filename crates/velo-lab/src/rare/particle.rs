@@ -65,7 +65,7 @@ impl Region {
         self.first + offset.min(offset.wrapping_sub(self.modulus))
     }
 
-    fn holds(self, position: u32) -> bool {
+    pub fn holds(self, position: u32) -> bool {
         let offset = position.wrapping_sub(self.first);
         offset < self.modulus && (offset + self.modulus - self.start) % self.modulus < self.length
     }

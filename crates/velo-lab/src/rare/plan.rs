@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use serde::{Deserialize, Serialize};
 
 use super::bands::Band;
-use super::drift::Stride;
+use super::drift::{MAX_RUNS, Stride};
 use super::loads::Loads;
 use super::statistic::Statistic;
 use crate::classes::ErrorClass;
@@ -142,6 +142,7 @@ impl Rung {
                         && above.is_some_and(|above| holds(above) && is_within(above))
                         && level.focus.is_some_and(|focus| focus.tilt <= MAX_TILT)
                         && (1..=MAX_REDRAWS).contains(&stride.redraws)
+                        && stride.runs <= MAX_RUNS
                 }
             }
     }
@@ -204,6 +205,13 @@ impl Plan {
             Effort::Drift { moves, stride } => moves * u64::from(stride.redraws),
         };
         f64::from(self.chains) * (0..self.len()).map(|index| steps(index) as f64).sum::<f64>()
+    }
+
+    /// Whether it counts suspects or forecasts with a field, which files of version 5 cannot say.
+    pub fn has_forecasts(&self) -> bool {
+        let has_field =
+            |rung: &Rung| matches!(rung.effort, Effort::Drift { stride, .. } if stride.runs > 0);
+        self.statistics.iter().any(Statistic::has_suspects) || self.main.iter().any(has_field)
     }
 
     pub fn is_banded(&self) -> bool {

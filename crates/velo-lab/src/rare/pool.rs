@@ -18,6 +18,8 @@ pub struct Pooled {
     /// The rate. It has converged if every seed has, and their replicas agree with one another too.
     #[serde(flatten)]
     pub rate: Component,
+    /// Whether any seed found a failure. If none did, the rate is unknown.
+    pub found_failure: bool,
     /// Why it has not converged.
     pub reasons: Vec<String>,
 }
@@ -47,6 +49,7 @@ impl Pooled {
         };
         let rate = Component { dfr, ci, converged: reasons.is_empty() };
         let seeds = own.iter().map(|record| record.seed()).collect();
-        Some(Self { seeds, replicas: sample.0.len(), rate, reasons })
+        let found_failure = estimates.iter().any(|estimate| estimate.found_failure);
+        Some(Self { seeds, replicas: sample.0.len(), rate, found_failure, reasons })
     }
 }

@@ -284,6 +284,11 @@ impl RareRecord {
 
     /// The lowest version of a result file that can hold it.
     pub(crate) fn version(&self) -> u32 {
+        if self.rounds.iter().any(|round| round.plan.has_forecasts())
+            || self.passes.iter().any(Pass::has_forecasts)
+        {
+            return 6;
+        }
         let is_new = self.rounds.iter().any(|round| round.allowance.is_some());
         if is_new || !self.passes.is_empty() { 5 } else { 2 }
     }

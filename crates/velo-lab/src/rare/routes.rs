@@ -7,6 +7,7 @@ use super::loads::Loads;
 use super::plan::{Effort, Focus, Level, MAX_STEPS, Plan, Rung};
 use super::record::RareRecord;
 use super::scout::{Brief, Route};
+use super::statistic::Statistic;
 use crate::error::Result;
 use crate::point::Point;
 
@@ -23,10 +24,10 @@ const MOST_EXTRA_PASSES: usize = 3;
 /// A band that is within so many bits of the leading one is cut down to a single threshold.
 const LEADING_BITS: f64 = 3.0;
 /// A scout turns back so many bits below the leading band, or at this rate if none leads yet.
-const DEPTH_BITS: f64 = 40.0;
+const DEPTH_BITS: f64 = 32.0;
 const LOG2_DEEPEST: f64 = -400.0;
 /// The least effort of a band, over that of the leading one.
-const LEAST_SHARE: f64 = 0.08;
+const LEAST_SHARE: f64 = 0.1;
 
 /// One scout for each band.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,6 +60,17 @@ impl Pass {
         found.map(|(_, route)| route.log2_rate).reduce(f64::max)
     }
 
+    /// See [`Plan::has_forecasts`].
+    pub fn has_forecasts(&self) -> bool {
+        let mut given = self.trips.iter().filter_map(|trip| trip.brief.statistic.as_ref());
+        given.any(Statistic::has_suspects)
+            || self.routes().any(|(_, route)| {
+                route.statistic.has_suspects()
+                    || route.lesson.has_suspects()
+                    || route.legs.iter().any(|leg| leg.stride.runs > 0)
+            })
+    }
+
     pub fn is_sound(&self, point: &Point) -> bool {
         let bands: Vec<Band> = self.trips.iter().map(|trip| trip.brief.band).collect();
         Band::are_apart(&bands)
@@ -86,14 +98,12 @@ pub(super) fn are_worthwhile(point: &Point, budget: f64) -> bool {
 /// The next pass before a round whose replicas take `effort` decodings each, if it needs another.
 pub(super) fn next_pass(record: &RareRecord, effort: f64) -> Option<Pass> {
     let (point, round) = (record.point(), record.rounds.len());
-    let fresh = |band, depth: f64| Trip {
-        brief: Brief { band, statistic: None, effort: LEAST_EFFORT as u64, depth: depth as i32 },
-        route: None,
-    };
     let Some(last) = record.passes.last() else {
+        let (effort, depth) = (LEAST_EFFORT as u64, LOG2_DEEPEST as i32);
+        let trip =
+            |band| Trip { brief: Brief { band, statistic: None, effort, depth }, route: None };
         let bands = Band::ALL.cut(point, usual_syndrome_weight(point));
-        let trips = bands.into_iter().map(|band| fresh(band, LOG2_DEEPEST));
-        return Some(Pass { round, trips: trips.collect() });
+        return Some(Pass { round, trips: bands.into_iter().map(trip).collect() });
     };
     let depth = last.log2_best().map_or(LOG2_DEEPEST, |best| best - DEPTH_BITS);
     let (mut trips, mut count, mut is_raw) = (Vec::new(), last.trips.len(), false);
@@ -104,14 +114,13 @@ pub(super) fn next_pass(record: &RareRecord, effort: f64) -> Option<Pass> {
             count += parts.len() - 1;
         }
         is_raw |= parts.len() > 1 || brief.statistic.is_none() && lag <= LEADING_BITS;
-        let effort = SCOUT_SHARE * effort * share(lag) / route.need();
         trips.extend(parts.into_iter().map(|band| {
-            let mut trip = fresh(band, depth);
-            if band.holds(route.syndrome_weight) {
-                trip.brief.statistic = Some(route.lesson.clone());
-                trip.brief.effort = (effort.max(LEAST_EFFORT) as u64).min(MAX_STEPS);
-            }
-            trip
+            // A minor band's few moves need well-placed rungs, so its scout gets more than its share.
+            let share = if band.holds(route.syndrome_weight) { share(lag) } else { LEAST_SHARE };
+            let effort =
+                (SCOUT_SHARE * effort * share.sqrt() / route.need()).max(LEAST_EFFORT) as u64;
+            let (statistic, effort) = (Some(route.lesson.clone()), effort.min(MAX_STEPS));
+            Trip { brief: Brief { band, statistic, effort, depth: depth as i32 }, route: None }
         }));
     }
     let done = record.passes.iter().filter(|pass| pass.round == round).count();
@@ -156,9 +165,9 @@ fn lags(record: &RareRecord, pass: &Pass) -> Vec<f64> {
     rates.iter().map(|rate| best - rate).collect()
 }
 
-/// Effort in proportion to the rate would be best, if the rates were known.
+/// Effort in proportion to the rate would be best, if the rates were known and no replica could die.
 fn share(lag: f64) -> f64 {
-    libm::exp2(-lag / 2.0).max(LEAST_SHARE)
+    libm::exp2(-lag / 3.0).max(LEAST_SHARE)
 }
 
 fn usual_syndrome_weight(point: &Point) -> u32 {

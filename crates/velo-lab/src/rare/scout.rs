@@ -3,21 +3,24 @@
 //! Choosing a rung from the very chains that must reach it biases the rate, so a scout's rate is
 //! used only for planning. Replicas then walk its route with every choice fixed.
 
+use std::collections::VecDeque;
+
 use serde::{Deserialize, Serialize};
 
 use super::bands::Band;
-use super::drift::{Chain, Stride};
+use super::drift::{Bench, Chain, Stride};
 use super::loads::Loads;
 use super::particle::Particle;
-use super::plan::{Focus, Level, MAX_REDRAWS, MAX_STEPS, MAX_TILT, TILT};
+use super::plan::{Focus, Level, MAX_REDRAWS, MAX_STEPS, TILT};
 use super::statistic::{BIT, Case, Statistic};
 use super::walker::{Stopped, Walker, space};
 use crate::point::Point;
 use crate::random::Stream;
 
-const CHAINS: usize = 8;
+/// A chain that cannot renew its positions between two rungs falls behind, so there are few.
+const CHAINS: usize = 3;
 /// The states of each chain from which the next rung is chosen.
-const SNAPSHOTS: usize = 40;
+const SNAPSHOTS: usize = 100;
 /// The least share of a rung that is to reach the next, which keeps each step under 2 bits.
 const SURVIVAL: f64 = 0.3;
 /// A change of the tilt spreads the weights by this many bits.
@@ -28,6 +31,17 @@ const ACCEPTANCE: f64 = 0.3;
 const RUNGS_FOR_A_LESSON: usize = 4;
 /// The tilt stops rising when a smaller share of redraws than this finds a new position.
 const LEAST_CHEAP_ACCEPTANCE: f64 = 0.2;
+/// Under more tilt, the chains find too few of the failures that the statistic thinks easy.
+const MOST_TILT: u32 = 5 * TILT as u32 / 4;
+/// A rung that needs no decoding gets so many times the effort, because it has to move the most.
+const CHEAP_EFFORT: f64 = 2.0;
+/// The runs of positions that a field forecasts for each redraw.
+const FIELD_RUNS: u32 = 16;
+/// The work of the redraws between two decodings, while a decoding rejects nothing.
+const FIRST_MOVE_WORK: f64 = 4.0;
+/// A lesson is learnt from so many of the latest states, all different. Where the chains have
+/// frozen, those reach back over several rungs, because one state would teach mostly its own noise.
+const LESSON_STATES: usize = 400;
 const MOST_STUCK: u32 = 3;
 const MOST_LEGS: usize = 400;
 /// The changes after the first iteration that are told apart when the leeway is chosen.
@@ -117,12 +131,15 @@ struct Scout<'a, 'w> {
     brief: &'a Brief,
     walker: &'a mut Walker<'w>,
     stream: Stream,
-    loads: Loads,
+    bench: Bench,
     statistic: Statistic,
     population: Vec<Particle>,
+    latest: VecDeque<Particle>,
     /// The level at which the chains are, how they move there, and what the last rung cost.
     leg: Leg,
     is_decoding: bool,
+    /// The work of a redraw at the last rung, without the decodings.
+    redraw_work: f64,
     /// The decodings and the accepted moves, by their change after the first iteration.
     jumps: [(f64, f64); JUMPS],
 }
@@ -136,12 +153,14 @@ pub(super) fn scout(
     let focus = Focus { band: Band::ALL, tilt: 0 };
     let level = Level { score: Some(0), focus: Some(focus), ..Level::of(point.settings().errors) };
     let population = walker.population(level, CHAINS, &mut stream);
-    let stride = Stride { redraws: 1, leeway: u32::MAX };
+    let stride = Stride { redraws: 1, leeway: u32::MAX, runs: 0 };
     Scout {
-        loads: Loads::new(&population[0].instance, point.r()),
+        bench: Bench::new(&population[0], point.code(), walker.backend),
         statistic: brief.statistic.clone().unwrap_or_else(|| Statistic::flat(point.d())),
         leg: Leg { level, stride, work: 0.05, accepted: 1.0 },
+        latest: VecDeque::new(),
         is_decoding: false,
+        redraw_work: 0.0,
         jumps: [(0.0, 0.0); JUMPS],
         point,
         brief,
@@ -165,7 +184,9 @@ impl Scout<'_, '_> {
             }
             if level.is_cheap() && !self.is_decoding && self.next_cheap(&snapshots).is_none() {
                 self.is_decoding = true;
-                self.leg.stride.redraws = space(self.point, level).slots().div_ceil(16);
+                let most = space(self.point, level).slots().div_ceil(16);
+                self.leg.stride.redraws =
+                    ((FIRST_MOVE_WORK / self.redraw_work) as u32).clamp(1, most);
                 continue;
             }
             let next = match self.is_decoding {
@@ -178,13 +199,16 @@ impl Scout<'_, '_> {
             }
             legs.push(Leg { level: next, ..self.leg });
             log2_rate += self.resample(&snapshots, next);
+            if self.leg.stride.runs == 0 && self.is_blindness_dear() {
+                self.leg.stride.runs = FIELD_RUNS;
+            }
             if !level.is_cheap() {
                 self.adapt();
                 if self.brief.statistic.is_none() && legs.len() % RUNGS_FOR_A_LESSON == 0 {
-                    self.statistic = self.learn(&snapshots, 6);
+                    self.statistic = self.learn(4);
                 }
             } else if self.is_decoding {
-                self.leg.stride.redraws = 4;
+                self.leg.stride.redraws = self.leg.stride.redraws.min(4);
             }
             (self.leg.level, stuck) = (next, 0);
         };
@@ -194,7 +218,7 @@ impl Scout<'_, '_> {
         } else {
             legs.push(Leg { level: bottom, ..self.leg });
         }
-        let lesson = self.learn(&snapshots, 12);
+        let lesson = self.learn(12);
         snapshots.sort_by_key(|snapshot| snapshot.syndrome_weight);
         let syndrome_weight = snapshots[snapshots.len() / 2].syndrome_weight;
         let decodes = self.walker.decodes;
@@ -202,21 +226,29 @@ impl Scout<'_, '_> {
         Ok(Route { legs, statistic, log2_rate, has_failures, lesson, syndrome_weight, decodes })
     }
 
+    /// Whether a blind redraw has come to cost more than one by the field.
+    fn is_blindness_dear(&self) -> bool {
+        self.redraw_work > if self.statistic.cut().is_some() { 0.5 } else { 0.25 }
+    }
+
     /// Runs the chains at their level, and notes what their moves cost.
     fn explore(&mut self, patience: u64) -> Result<Vec<Snapshot>, Stopped> {
         let (space, walker) = (space(self.point, self.leg.level), &mut *self.walker);
         // A scout with no statistic need only find the way, so it does not wait for slow chains.
         let need = self.leg.need().min(if self.brief.statistic.is_some() { f64::MAX } else { 3.0 });
+        let need = if self.is_decoding { need } else { need * CHEAP_EFFORT };
         let effort = (patience * self.brief.effort) as f64 * need;
         let (begun, mut moves, mut accepted) = (walker.work(), 0, 0);
-        let mut snapshots = Vec::new();
+        let (mut snapshots, decoding_before) = (Vec::new(), walker.decoding_work);
         for (index, start) in self.population.iter_mut().enumerate() {
-            let mut chain = Chain::new(space, &self.statistic, &mut self.loads, start, walker);
+            let mut chain = Chain::new(space, &self.statistic, &mut self.bench, start, walker);
             // One chain vetoes nothing, to show what the others' leeway loses.
             let leeway = if index == 0 { u32::MAX } else { self.leg.stride.leeway };
             for _ in 0..SNAPSHOTS {
-                let until = walker.work() + effort / (CHAINS * SNAPSHOTS) as f64;
-                while walker.work() < until {
+                let accepted_before = accepted;
+                // Counted in moves, because equal spells of work would favour the ends of costly ones.
+                let work = (walker.work() - begun + self.leg.work) / f64::from(moves + 1);
+                for _ in 0..(effort / work / (CHAINS * SNAPSHOTS) as f64).ceil() as u64 {
                     let stride = Stride { leeway, ..self.leg.stride };
                     let made = chain.step(stride, walker, &mut self.stream)?;
                     (moves, accepted) = (moves + 1, accepted + made.accepted);
@@ -229,6 +261,10 @@ impl Scout<'_, '_> {
                     }
                 }
                 let score = if self.is_decoding { chain.hardness(walker)?.score } else { Some(0) };
+                if accepted > accepted_before || self.latest.is_empty() {
+                    self.latest.truncate(LESSON_STATES - 1);
+                    self.latest.push_front(chain.here.clone());
+                }
                 snapshots.push(Snapshot {
                     particle: chain.here.clone(),
                     value: chain.value as f64 / BIT as f64,
@@ -240,6 +276,9 @@ impl Scout<'_, '_> {
         }
         self.leg.work = (walker.work() - begun) / f64::from(moves);
         self.leg.accepted = accepted as f64 / f64::from(moves);
+        let redraws = f64::from(moves) * f64::from(self.leg.stride.redraws);
+        self.redraw_work =
+            (walker.work() - begun - (walker.decoding_work - decoding_before)) / redraws;
         Ok(snapshots)
     }
 
@@ -257,11 +296,11 @@ impl Scout<'_, '_> {
             }
         } else {
             let (mean, deviation) = moments(snapshots.iter().map(|snapshot| snapshot.value));
-            let is_stiff = focus.tilt == MAX_TILT || self.leg.accepted < LEAST_CHEAP_ACCEPTANCE;
-            if mean >= -deviation / 4.0 || is_stiff {
+            let is_stiff = focus.tilt == MOST_TILT || self.leg.accepted < LEAST_CHEAP_ACCEPTANCE;
+            if mean >= -deviation / 2.0 || is_stiff {
                 return None;
             }
-            focus.tilt = (focus.tilt + tilt_step(-mean, deviation).max(1)).min(MAX_TILT);
+            focus.tilt = (focus.tilt + tilt_step(-mean, deviation).max(1)).min(MOST_TILT);
         }
         Some(Level { focus: Some(focus), ..self.leg.level })
     }
@@ -335,15 +374,20 @@ impl Scout<'_, '_> {
         }
     }
 
-    fn learn(&mut self, snapshots: &[Snapshot], neighbours: usize) -> Statistic {
-        let space = space(self.point, self.leg.level);
-        let case = |snapshot: &Snapshot| {
-            let (start, walker) = (&snapshot.particle, &mut *self.walker);
-            let mut chain = Chain::new(space, &self.statistic, &mut self.loads, start, walker);
-            let others = (0..neighbours).filter_map(|_| chain.neighbour(walker, &mut self.stream));
-            Case { neighbours: others.collect(), hard: chain.profile() }
+    /// The statistic of the latest states, which is 0 where the chains are now.
+    fn learn(&mut self, neighbours: usize) -> Statistic {
+        let (space, walker) = (space(self.point, self.leg.level), &mut *self.walker);
+        let (statistic, bench) = (&self.statistic, &mut self.bench);
+        let least = Chain::new(space, statistic, bench, &self.latest[0], walker).least_suspect();
+        let mut case = |start: &Particle, neighbours: usize| {
+            let mut chain = Chain::new(space, statistic, bench, start, walker);
+            let others =
+                (0..neighbours).filter_map(|_| chain.neighbour(least, walker, &mut self.stream));
+            Case { neighbours: others.collect(), hard: chain.profile(least, walker) }
         };
-        Statistic::learn(&snapshots.iter().map(case).collect::<Vec<_>>())
+        let cases: Vec<Case> = self.latest.iter().map(|start| case(start, neighbours)).collect();
+        let deepest: Vec<_> = self.population.iter().map(|start| case(start, 0).hard).collect();
+        Statistic::learn(&cases).centred_on(&deepest)
     }
 }
 

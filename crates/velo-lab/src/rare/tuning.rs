@@ -26,7 +26,7 @@ const LOG2_RARE_STRATUM: f64 = -6.0;
 const NEGLIGIBLE: f64 = 1.0 / 256.0;
 
 /// The chains of a plan with bands. Its deep rungs mix slowly, so they are few and long.
-const BANDED_CHAINS: u32 = 8;
+const BANDED_CHAINS: u32 = 4;
 
 /// The level at which a floor ladder ends, if the point can have one.
 pub(super) fn lowest_stratum(point: &Point) -> Option<Level> {

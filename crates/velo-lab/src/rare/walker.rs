@@ -8,10 +8,9 @@ use std::ops::{ControlFlow, RangeInclusive};
 
 use velo_cpu::Backend;
 
-use super::drift::{Chain, Stride};
+use super::drift::{Bench, Chain, Stride};
 use super::guide::Guide;
 use super::harvest::{Harvest, Measure, gather};
-use super::loads::Loads;
 use super::particle::{Particle, Space};
 use super::plan::{Effort, Level, Rung, TILT};
 use super::statistic::{BIT, Statistic};
@@ -45,6 +44,7 @@ pub(super) fn space(point: &Point, level: Level) -> Space {
 
 pub(super) struct Walker<'a> {
     point: &'a Point,
+    pub backend: Backend,
     simulator: Simulator,
     guide: Guide,
     urn: Urn,
@@ -52,6 +52,8 @@ pub(super) struct Walker<'a> {
     /// The work so far, in decodings and in draws that do not yet make up another.
     pub decodes: u64,
     draws: u64,
+    /// The part of the work that was decoding.
+    pub decoding_work: f64,
     next_watch: u64,
 }
 
@@ -100,7 +102,18 @@ impl<'a> Walker<'a> {
     ) -> Self {
         let (simulator, urn) = (Simulator::new(point, backend), Urn::new(point.code().n()));
         let guide = Guide::new(point, backend);
-        Self { point, simulator, guide, urn, watch, decodes: 0, draws: 0, next_watch: 0 }
+        Self {
+            point,
+            backend,
+            simulator,
+            guide,
+            urn,
+            watch,
+            decodes: 0,
+            draws: 0,
+            decoding_work: 0.0,
+            next_watch: 0,
+        }
     }
 
     /// Measures a rung, and gives `chains` members of its level, or none if it found none.
@@ -172,6 +185,19 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// Counts one pass over the counters.
+    pub fn spend_on_pass(&mut self) {
+        self.spend(self.draws_for_a_decoding() / 7);
+    }
+
+    /// Counts a field to which so many positions add.
+    pub fn spend_on_field(&mut self, positions: u64, takes_a_pass: bool) {
+        self.spend(positions * u64::from(self.point.d()) / 700 + u64::from(self.point.r()) / 3000);
+        if takes_a_pass {
+            self.spend_on_pass();
+        }
+    }
+
     pub fn work(&self) -> f64 {
         self.decodes as f64 + self.draws as f64 / self.draws_for_a_decoding() as f64
     }
@@ -197,6 +223,7 @@ impl<'a> Walker<'a> {
         let hardness = self.simulator.hardness(&particle.instance, window.clone());
         let parts = if window.contains(&hardness.first_left) { 1 } else { 3 };
         self.spend(self.draws_for_a_decoding() / parts);
+        self.decoding_work += 1.0 / parts as f64;
         Ok(hardness)
     }
 
@@ -284,9 +311,9 @@ impl<'a> Walker<'a> {
         let (space, focus) = (space(self.point, above.level), climb.level.focus());
         let statistic = above.statistic.expect("a checked plan has a statistic for each band");
         let change = i64::from(focus.tilt) - i64::from(above.level.focus().tilt);
-        let (mut loads, mut harvests) = (Loads::new(&first.instance, space.code.r), Vec::new());
+        let (mut bench, mut harvests) = (Bench::new(first, space.code, self.backend), Vec::new());
         for start in above.population {
-            let mut chain = Chain::new(space, statistic, &mut loads, start, self);
+            let mut chain = Chain::new(space, statistic, &mut bench, start, self);
             let mut harvest = Harvest::default();
             for _ in 0..moves {
                 climb.measure.accepted += chain.step(stride, self, &mut climb.stream)?.accepted;
