@@ -90,6 +90,9 @@ try_key_files() (
     secret=$(run_example openssl "Keys outside TLS")
     expect "$secret" velo decaps --secret-key alice.key --ciphertext message.ct
     expect "$secret" ./keys alice.key message.ct
+    # BGF rejects this honest ciphertext, and the default decoder does not.
+    local weak=$ROOT/crates/velo-cli/tests/data/gathered
+    expect "$(<"$weak-secret.hex")" ./keys "$weak.pem" "$weak-ciphertext.bin"
 
     for level in 1 3 5; do
         velo keygen --force --scheme bike-l$level --public-key bob.pub --secret-key bob.key 2>/dev/null

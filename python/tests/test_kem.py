@@ -36,7 +36,16 @@ def test_peers_decapsulations_hold():
     keys = {key["id"]: key["sk"] for key in vectors("keys.jsonl")}
     for case in vectors("edge.jsonl") + vectors("hard.jsonl"):
         key = velo.SecretKey.from_private_bytes(bytes.fromhex(case.get("sk") or keys[case["key"]]))
-        assert key.decapsulate(bytes.fromhex(case["ct"])).hex() == case["ss"], case["id"]
+        secret = key.decapsulate(bytes.fromhex(case["ct"]), decoder="bgf")
+        assert secret.hex() == case["ss"], case["id"]
+
+
+def test_the_default_decoder_accepts_what_bgf_rejects():
+    key = velo.load_pem_private_key((STORED / "gathered.pem").read_bytes())
+    ciphertext = (STORED / "gathered-ciphertext.bin").read_bytes()
+    sent = bytes.fromhex((STORED / "gathered-secret.hex").read_text())
+    for decoder in [None, velo.scheme("bike-l1").decoder, "recall", "bike-flip", "bgf"]:
+        assert (key.decapsulate(ciphertext, decoder=decoder) == sent) == (decoder != "bgf")
 
 
 def test_bouncy_castles_keys_are_read_and_written():

@@ -130,7 +130,8 @@ class SecretKey:
         """Makes a key of any of `velo.schemes()`, with randomness from the system.
 
         `r` is another block size, which both sides must use. `decoder` and `iterations` matter
-        only to this side, and are not stored with the key.
+        only to this side, and are not stored with the key. `velo.scheme(name).decoder` is the
+        default, but another `r` or `iterations` alone brings in the specification's decoder.
         """
         key = _native.SecretKey.generate(scheme, positive("r", r), None)
         return wrap(cls, _tuned(key, decoder, iterations))

@@ -22,6 +22,8 @@ class Scheme:
     r: int
     d: int
     t: int
+    decoder: str
+    """The decoder that its keys use unless they are given another, such as "recall"."""
     oid: str | None
     """The identifier in its PEM and DER files. Without one, those need an `oid` of yours."""
     public_key_bytes: int

@@ -59,6 +59,15 @@
 // A secret key as the random bytes that it was made from.
 #define VELO_LAYOUT_SEED 13
 
+// The decoder Black-Gray-Flip, of specification v5.1. It fails exactly where liboqs does.
+#define VELO_DECODER_BGF 21
+
+// The decoder BIKE-flip, of specification v5.2.
+#define VELO_DECODER_BIKE_FLIP 22
+
+// Velo's own decoder Recall.
+#define VELO_DECODER_RECALL 23
+
 // A shared secret, at every level.
 #define VELO_SHARED_SECRET_BYTES 32
 
@@ -162,6 +171,9 @@
 // A bug in Velo. Please report it.
 #define VELO_ERROR_INTERNAL -12
 
+// The decoder is not one of the VELO_DECODER_* values, or the scheme cannot be given it.
+#define VELO_ERROR_DECODER -13
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -224,6 +236,18 @@ int velo_decapsulate(int scheme,
                      const uint8_t *sk,
                      size_t sk_len);
 
+// The same with a VELO_DECODER_* in place of the scheme's default. The hybrids have no choice.
+//
+// The secret differs only for a ciphertext that one of the two decoders fails to decode.
+int velo_decapsulate_with_decoder(int scheme,
+                                  uint8_t *ss,
+                                  size_t ss_len,
+                                  const uint8_t *ct,
+                                  size_t ct_len,
+                                  const uint8_t *sk,
+                                  size_t sk_len,
+                                  int decoder);
+
 // velo_keypair on buffers of the VELO_BIKE_L1_* sizes.
 int velo_bike_l1_keypair(uint8_t *pk, uint8_t *sk);
 
@@ -265,6 +289,10 @@ int velo_scheme_from_name(const char *name);
 
 // The name of a scheme, or NULL for an unknown one.
 const char *velo_scheme_name(int scheme);
+
+// The VELO_DECODER_* that velo_decapsulate uses for a scheme, or else a negative status. A later
+// release may change it to one that fails less often.
+int velo_default_decoder(int scheme);
 
 // A description of a status. Never NULL.
 const char *velo_strerror(int status);

@@ -1,6 +1,6 @@
 //! The operations on checked buffers. Each reads all of its inputs before it writes.
 
-use velo_kem::Layout;
+use velo_kem::{Decoder, Layout};
 use velo_schemes::{Result, Scheme};
 
 use crate::buffers::{Input, Output};
@@ -61,12 +61,22 @@ pub fn encapsulate(
     Ok(())
 }
 
-pub fn decapsulate(scheme: &Scheme, ss: &Output, ct: &Input, sk: &Input) -> Outcome {
+pub fn decapsulate(
+    scheme: &Scheme,
+    decoder: Option<Decoder>,
+    ss: &Output,
+    ct: &Input,
+    sk: &Input,
+) -> Outcome {
     ss.require(VELO_SHARED_SECRET_BYTES, VELO_ERROR_SHARED_SECRET_LENGTH)?;
     let (_, length) = layout_of(scheme, sk.length());
     let secret = ct.read(scheme.dimensions().ciphertext, VELO_ERROR_CIPHERTEXT_LENGTH, |ct| {
         sk.read(length, VELO_ERROR_SECRET_KEY_LENGTH, |sk| {
-            scheme.secret_key(sk).and_then(|key| key.decapsulate(ct)).map_err(code)
+            let key = scheme.secret_key(sk).map_err(code)?;
+            match decoder {
+                Some(decoder) => key.decapsulate_with(decoder, ct).map_err(code),
+                None => key.decapsulate(ct).map_err(code),
+            }
         })
     })?;
     ss.copy_from(secret.as_bytes());

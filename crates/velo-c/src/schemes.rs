@@ -3,10 +3,10 @@
 
 use std::ffi::c_int;
 
-use velo_kem::Layout;
+use velo_kem::{Decoder, Layout};
 use velo_schemes::Scheme;
 
-use crate::status::{Outcome, VELO_ERROR_SCHEME};
+use crate::status::{Outcome, VELO_ERROR_DECODER, VELO_ERROR_SCHEME};
 
 /// The scheme bike-l1, comparable to AES-128.
 pub const VELO_BIKE_L1: c_int = 1;
@@ -33,6 +33,13 @@ pub const VELO_LAYOUT_LONG: c_int = 11;
 pub const VELO_LAYOUT_COMPACT: c_int = 12;
 /// A secret key as the random bytes that it was made from.
 pub const VELO_LAYOUT_SEED: c_int = 13;
+
+/// The decoder Black-Gray-Flip, of specification v5.1. It fails exactly where liboqs does.
+pub const VELO_DECODER_BGF: c_int = 21;
+/// The decoder BIKE-flip, of specification v5.2.
+pub const VELO_DECODER_BIKE_FLIP: c_int = 22;
+/// Velo's own decoder Recall.
+pub const VELO_DECODER_RECALL: c_int = 23;
 
 /// A shared secret, at every level.
 pub const VELO_SHARED_SECRET_BYTES: usize = 32;
@@ -99,6 +106,21 @@ pub(crate) fn layout_numbered(number: c_int) -> Option<Layout> {
         VELO_LAYOUT_SEED => Some(Layout::Seed),
         _ => None,
     }
+}
+
+const DECODERS: [(c_int, Decoder); 3] = [
+    (VELO_DECODER_BGF, Decoder::Bgf),
+    (VELO_DECODER_BIKE_FLIP, Decoder::BikeFlip),
+    (VELO_DECODER_RECALL, Decoder::Recall),
+];
+
+pub(crate) fn decoder_numbered(number: c_int) -> Outcome<Decoder> {
+    DECODERS.iter().find(|known| known.0 == number).map(|known| known.1).ok_or(VELO_ERROR_DECODER)
+}
+
+pub(crate) fn default_decoder(scheme: &Scheme) -> Outcome<c_int> {
+    let found = DECODERS.iter().find(|known| known.1.name() == scheme.decoder());
+    found.map(|known| known.0).ok_or(VELO_ERROR_DECODER)
 }
 
 /// A scheme's constants, for the calls that take no lengths.

@@ -31,6 +31,8 @@ pub const VELO_ERROR_RANDOMNESS: c_int = -10;
 pub const VELO_ERROR_BACKEND: c_int = -11;
 /// A bug in Velo. Please report it.
 pub const VELO_ERROR_INTERNAL: c_int = -12;
+/// The decoder is not one of the VELO_DECODER_* values, or the scheme cannot be given it.
+pub const VELO_ERROR_DECODER: c_int = -13;
 
 /// The error is one of the codes above.
 pub(crate) type Outcome<T = ()> = Result<T, c_int>;
@@ -56,6 +58,7 @@ pub(crate) fn message(status: c_int) -> &'static CStr {
         VELO_ERROR_RANDOMNESS => c"the operating system gave no random bytes",
         VELO_ERROR_BACKEND => c"no such back end, or this CPU lacks its instructions",
         VELO_ERROR_INTERNAL => c"an internal error in Velo",
+        VELO_ERROR_DECODER => c"unknown decoder, or the scheme cannot be given it",
         _ => c"unknown status",
     }
 }
@@ -65,6 +68,7 @@ pub(crate) fn code(error: velo_schemes::Error) -> c_int {
     let error = match error {
         velo_schemes::Error::Kem(error) => error,
         velo_schemes::Error::Hybrid(_) => return VELO_ERROR_PUBLIC_KEY,
+        velo_schemes::Error::Choice(_) => return VELO_ERROR_DECODER,
         _ => return VELO_ERROR_INTERNAL,
     };
     match error {
@@ -76,6 +80,7 @@ pub(crate) fn code(error: velo_schemes::Error) -> c_int {
         | Error::SecretKeyIndexRange
         | Error::SecretKeyIndices
         | Error::SecretKeyMismatch => VELO_ERROR_SECRET_KEY,
+        Error::DecoderLevel => VELO_ERROR_DECODER,
         Error::Randomness => VELO_ERROR_RANDOMNESS,
         _ => VELO_ERROR_INTERNAL,
     }

@@ -54,7 +54,7 @@ typedef struct {
     int wrong_length, is_output;
 } Argument;
 
-enum { KEYPAIR, FROM_SEED, ENCAPSULATE, WITH_SEED, DECAPSULATE, PUBLIC_KEY, CALLS };
+enum { KEYPAIR, FROM_SEED, ENCAPSULATE, WITH_SEED, DECAPSULATE, PUBLIC_KEY, WITH_DECODER, CALLS };
 
 #define A(i) a[i].start, a[i].length
 static int call(int which, int scheme, const Argument *a) {
@@ -64,6 +64,7 @@ static int call(int which, int scheme, const Argument *a) {
         case ENCAPSULATE: return velo_encapsulate(scheme, A(0), A(1), A(2));
         case WITH_SEED: return velo_hazmat_encapsulate_with_seed(scheme, A(0), A(1), A(2), A(3));
         case PUBLIC_KEY: return velo_public_key_from_secret_key(scheme, A(0), A(1));
+        case WITH_DECODER: return velo_decapsulate_with_decoder(scheme, A(0), A(1), A(2), VELO_DECODER_BGF);
         default: return velo_decapsulate(scheme, A(0), A(1), A(2));
     }
 }
@@ -100,6 +101,7 @@ static void bad_arguments(const Level *l) {
         {new_ct, ss, pk, argument(VELO_ENCAPSULATION_SEED_BYTES, VELO_ERROR_SEED_LENGTH, 0)},
         {ss, ct, sk},
         {new_pk, sk},
+        {ss, ct, sk},
     };
     CHECK(l->keypair(pk.start, sk.start) == VELO_OK);
 
@@ -232,7 +234,7 @@ static void queries(void) {
     CHECK(velo_scheme_from_name("bike-l3-sha3-fy") == VELO_BIKE_L3 && velo_scheme_from_name("BIKE L1") == VELO_BIKE_L1);
     CHECK(velo_scheme_from_name(NULL) == VELO_ERROR_NULL_POINTER);
     CHECK(velo_select_backend(NULL) == VELO_ERROR_NULL_POINTER && velo_select_backend("\xff") == VELO_ERROR_BACKEND);
-    for (int status = VELO_ERROR_INTERNAL; status <= VELO_OK; status++)
+    for (int status = VELO_ERROR_DECODER; status <= VELO_OK; status++)
         CHECK(strcmp(velo_strerror(status), velo_strerror(1)) != 0);
     velo_wipe(NULL, SS);
 }

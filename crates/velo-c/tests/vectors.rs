@@ -4,7 +4,7 @@
 
 use std::ffi::{CStr, CString, c_int};
 
-use velo_kem::Backend;
+use velo_kem::{Backend, BikeL1, BikeL3, BikeL5, Decoder, ParameterSet};
 use velo_vectors::json_lines;
 use velokem::*;
 
@@ -16,6 +16,56 @@ fn decapsulate(scheme: c_int, ct: &[u8], sk: &[u8]) -> Vec<u8> {
     };
     assert_eq!(status, VELO_OK);
     ss
+}
+
+fn decapsulate_with(decoder: c_int, scheme: c_int, ct: &[u8], sk: &[u8]) -> (c_int, Vec<u8>) {
+    let mut ss = vec![1; VELO_SHARED_SECRET_BYTES];
+    // SAFETY: each pointer goes with its slice's length.
+    let status = unsafe {
+        let (s, c, k) = (ss.as_mut_ptr(), ct.as_ptr(), sk.as_ptr());
+        velo_decapsulate_with_decoder(scheme, s, 32, c, ct.len(), k, sk.len(), decoder)
+    };
+    (status, ss)
+}
+
+#[test]
+fn the_default_decoder_accepts_what_bgf_rejects() {
+    let sk = include_bytes!("../../velo-cli/tests/data/gathered.bin");
+    let ct = include_bytes!("../../velo-cli/tests/data/gathered-ciphertext.bin");
+    let sent = include_str!("../../velo-cli/tests/data/gathered-secret.hex").trim();
+    let is_sent =
+        |ss: &[u8]| ss.iter().map(|byte| format!("{byte:02x}")).collect::<String>() == sent;
+    assert!(is_sent(&decapsulate(VELO_BIKE_L1, ct, sk)));
+    for decoder in [VELO_DECODER_BGF, VELO_DECODER_BIKE_FLIP, VELO_DECODER_RECALL] {
+        let (status, ss) = decapsulate_with(decoder, VELO_BIKE_L1, ct, sk);
+        assert_eq!((status, is_sent(&ss)), (VELO_OK, decoder != VELO_DECODER_BGF));
+    }
+}
+
+#[test]
+fn decoders_are_reported_and_checked() {
+    let number = |decoder| match decoder {
+        Decoder::Recall => VELO_DECODER_RECALL,
+        Decoder::BikeFlip => VELO_DECODER_BIKE_FLIP,
+        _ => VELO_DECODER_BGF,
+    };
+    for (scheme, expected) in [
+        (VELO_BIKE_L1, number(BikeL1::DEFAULT_DECODER)),
+        (VELO_BIKE_L3, number(BikeL3::DEFAULT_DECODER)),
+        (VELO_BIKE_L5, number(BikeL5::DEFAULT_DECODER)),
+        (VELO_MLKEM768_X25519_BIKE_L3, number(BikeL3::DEFAULT_DECODER)),
+        (VELO_BIKE_V52_L1, VELO_DECODER_BIKE_FLIP),
+        (0, VELO_ERROR_SCHEME),
+    ] {
+        assert_eq!(velo_default_decoder(scheme), expected);
+    }
+    for (decoder, scheme) in [(0, VELO_BIKE_L1), (VELO_DECODER_BGF, VELO_MLKEM768_X25519_BIKE_L1)] {
+        let ct = vec![0; velo_ciphertext_bytes(scheme)];
+        assert_eq!(
+            decapsulate_with(decoder, scheme, &ct, &[1; 64]),
+            (VELO_ERROR_DECODER, vec![0; 32])
+        );
+    }
 }
 
 #[test]
@@ -46,7 +96,8 @@ fn edge_cases_give_the_peers_ciphertexts_and_secrets() {
     for case in json_lines("vectors/decaps/edge.jsonl").unwrap_or_default() {
         let key = keys.iter().find(|key| key.get("id") == case.get("key")).unwrap_or(&case);
         let (scheme, sk) = (case.parse("level"), key.bytes("sk"));
-        assert_eq!(decapsulate(scheme, &case.bytes("ct"), &sk), case.bytes("ss"));
+        let answer = decapsulate_with(VELO_DECODER_BGF, scheme, &case.bytes("ct"), &sk);
+        assert_eq!(answer, (VELO_OK, case.bytes("ss")));
         if case.get("m").is_none() {
             continue;
         }

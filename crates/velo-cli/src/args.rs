@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use velo_schemes::files::{self, FileLayout, Format};
-use velo_schemes::{Decoder, Scheme, Tuning};
+use velo_schemes::{Decoder, DecoderSchedule, Scheme, Tuning};
 use zeroize::Zeroizing;
 
 use crate::error::{Error, Result};
@@ -54,22 +54,49 @@ pub struct DecoderChoice {
     /// A file that describes the decoder, as `velo dfr tune` writes it
     #[arg(long, value_name = "FILE", conflicts_with = "decoder")]
     pub schedule: Option<PathBuf>,
-    /// The decoder's iterations, from 1 to 100 [default: the published number]
+    /// The decoder's iterations, from 1 to 100. Alone, this brings in the specification's decoder
     #[arg(long, value_name = "N")]
     iterations: Option<u32>,
 }
 
 impl DecoderChoice {
     pub fn tuning(&self) -> Result<Tuning> {
+        Ok(self.read()?.0)
+    }
+
+    /// The named scheme, or else the one that the schedule is for, or else the `usual` ones, each
+    /// with this decoder.
+    pub fn schemes(&self, named: &SchemeChoice, usual: Vec<Scheme>) -> Result<Vec<Scheme>> {
+        let (named, (tuning, schedule)) = (named.named()?, self.read()?);
+        let schemes = match named {
+            Some(scheme) => vec![scheme],
+            None => schedule.map(scheme_of).transpose()?.map_or(usual, |scheme| vec![scheme]),
+        };
+        schemes.iter().map(|scheme| Ok(scheme.tuned(tuning)?)).collect()
+    }
+
+    fn read(&self) -> Result<(Tuning, Option<DecoderSchedule>)> {
         let schedule = self.schedule.as_deref().map(velo_lab::front::read_schedule).transpose()?;
         let tuning = velo_schemes::decoding(self.decoder, self.iterations);
-        Ok(schedule.into_iter().fold(tuning, Tuning::schedule))
+        Ok((schedule.into_iter().fold(tuning, Tuning::schedule), schedule))
     }
+}
+
+/// The level of BIKE v5.1 that has the schedule's d, at the schedule's r.
+fn scheme_of(schedule: DecoderSchedule) -> Result<Scheme> {
+    let (r, d) = (schedule.r() as usize, schedule.d() as usize);
+    let level = Scheme::for_use().find(|scheme| scheme.dimensions().d == d).ok_or_else(|| {
+        Error::usage(format_args!("the schedule is for d = {d}, which no level of BIKE v5.1 has"))
+    })?;
+    Ok(Scheme::chosen(Some(level), Some(r))?.unwrap_or_default())
 }
 
 fn decoder_help() -> String {
     let names: Vec<_> = Decoder::ALL.iter().map(|decoder| decoder.name()).collect();
-    format!("For bike-* and r2-*: one of {}, recall [default: the scheme's own]", names.join(", "))
+    format!(
+        "For bike-* and r2-*: one of {}, recall [default: see `velo schemes`]",
+        names.join(", ")
+    )
 }
 
 pub fn format() -> impl TypedValueParser<Value = Format> {

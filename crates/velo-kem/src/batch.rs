@@ -21,7 +21,8 @@ use core::convert::Infallible;
 use rand_core::CryptoRng;
 use velo_cpu::{Block, MAX_LANES, guarded};
 
-use crate::bike::{self, Decapsulation, Encapsulation};
+use crate::bike::{self, Encapsulation};
+use crate::levels::decapsulate_blocks;
 use crate::{Ciphertext, EphemeralKey, Error, ParameterSet, SecretKey, SharedSecret};
 
 /// Makes `count` keys with randomness from the operating system.
@@ -73,15 +74,12 @@ pub fn decapsulate<'a, P: ParameterSet>(
     let mut results: Vec<_> =
         items.iter().map(|(_, bytes)| check(bytes).map(|()| SharedSecret::blank())).collect();
     let mut work: Vec<_> = (items.iter().zip(&mut results))
-        .filter_map(|((key, ciphertext), result)| {
-            Some(Decapsulation {
-                key: key.view(),
-                ciphertext,
-                secret: &mut result.as_mut().ok()?.0,
-            })
-        })
+        .filter_map(|((key, bytes), result)| Some(key.decapsulation(bytes, result.as_mut().ok()?)))
         .collect();
-    let blocks = bike::decapsulate_blocks(P::PARAMETERS, work.len().min(MAX_LANES));
+    let mut decoders: Vec<_> = items.iter().map(|(key, _)| key.decoder()).collect();
+    decoders.dedup();
+    let needed = |decoder| decapsulate_blocks::<P>(decoder, work.len().min(MAX_LANES));
+    let blocks = decoders.into_iter().map(needed).fold(0, usize::max);
     guarded(&mut vec![Block::ZERO; blocks], &mut |mut scratch| {
         for group in work.chunks_mut(MAX_LANES) {
             bike::decapsulate(P::PARAMETERS, group, scratch.lend());

@@ -3,7 +3,7 @@
 
 use core::convert::Infallible;
 
-use crate::levels::Operation;
+use crate::levels::{Operation, decoder_at};
 use crate::{Ciphertext, Error, ParameterSet, PublicKey, SecretKey, SharedSecret, bike};
 
 /// Encapsulates a chosen message m.
@@ -20,7 +20,7 @@ pub fn encapsulate_with_seed<P: ParameterSet>(
 
 /// Runs the specification's decoder on an encoded syndrome, and writes the encodings of its
 /// estimates e0 and e1, one after the other, whether or not it succeeded. That is Black-Gray-Flip
-/// for v5.1, and BIKE-flip for v5.2.
+/// for v5.1, and BIKE-flip for v5.2, whichever decoder the key decapsulates with.
 ///
 /// The estimate reveals the key to whoever chose the syndrome.
 ///
@@ -33,8 +33,9 @@ pub fn decode<P: ParameterSet>(
 ) -> Result<(), Error> {
     Error::check_length("syndrome", P::PUBLIC_KEY_BYTES, syndrome.len())?;
     Error::check_length("estimate buffer", 2 * P::PUBLIC_KEY_BYTES, estimate.len())?;
-    P::guarded(Operation::Decapsulate, &mut |scratch| {
-        bike::decode_syndrome(P::PARAMETERS, estimate, key.view().parity_check, syndrome, scratch);
+    let (decoder, key) = (decoder_at::<P>(P::SPECIFIED_DECODER)?, key.view().parity_check);
+    P::guarded(Operation::Decapsulate(P::SPECIFIED_DECODER), &mut |scratch| {
+        bike::decode_syndrome(P::PARAMETERS, decoder, estimate, key, syndrome, scratch);
     });
     Ok(())
 }

@@ -4,7 +4,7 @@ pub use crate::bike::sampler::fisher_yates::{blocks as fisher_yates_blocks, fish
 pub use crate::error::system_randomness;
 pub use crate::hash::aes_sha2::{aes_stream, sha384};
 pub use crate::hash::{Sponge, absorb_sha3_384, shake256, stream_blocks};
-use crate::{Error, ParameterSet, SecretBytes, SharedSecret};
+use crate::{Decoder, Error, ParameterSet, SecretBytes, SharedSecret};
 
 pub mod bike {
     pub use crate::bike::decoder::{
@@ -34,9 +34,9 @@ pub fn parameters<P: ParameterSet>() -> bike::Parameters<'static> {
     *P::PARAMETERS
 }
 
-/// The name of the decoder that the typed keys use.
-pub fn decoder_name<P: ParameterSet>() -> &'static str {
-    P::DECODER
+/// The decoder of the scheme's specification, which need not be its default.
+pub fn specified_decoder<P: ParameterSet>() -> Decoder {
+    P::SPECIFIED_DECODER
 }
 
 pub fn check_length(what: &'static str, expected: usize, bytes: &[u8]) -> Result<(), Error> {

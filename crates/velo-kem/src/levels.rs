@@ -5,11 +5,11 @@ use core::fmt::Debug;
 use velo_cpu::Scratch;
 use velo_ring::Inversion;
 
-use crate::bike::decoder::{BikeFlip, BlackGrayFlip};
+use crate::bike::decoder::{Decode, Decoder, Decoders};
 use crate::bike::sampler::Sampler;
 use crate::bike::{self, KeyBinding, Parameters};
-use crate::hash;
 use crate::secret::Blank;
+use crate::{Error, hash};
 
 /// A BIKE parameter set: [`BikeL1`], [`BikeL3`] or [`BikeL5`], one of them with other `options`, or
 /// [`BikeV52L1`], [`BikeV52L3`] or [`BikeV52L5`]. This trait is sealed.
@@ -26,6 +26,9 @@ pub trait ParameterSet: Storage + Copy + Debug + Default + Ord + Send + Sync + '
     const PUBLIC_KEY_BYTES: usize = Self::PARAMETERS.element_bytes();
     /// The length of a ciphertext.
     const CIPHERTEXT_BYTES: usize = Self::PARAMETERS.ciphertext_bytes();
+    /// The decoder that a key uses unless it is [given another](crate::SecretKey::set_decoder).
+    /// A later release may change it to one that fails less often.
+    const DEFAULT_DECODER: Decoder;
 }
 
 /// The operations, which need different amounts of stack.
@@ -34,7 +37,7 @@ pub enum Operation {
     /// Key generation or import.
     MakeKey,
     Encapsulate,
-    Decapsulate,
+    Decapsulate(Decoder),
 }
 
 /// An array whose length a parameter set chooses.
@@ -45,8 +48,8 @@ impl<T: Blank + Eq + Send + Sync, const N: usize> Array<T> for [T; N] {}
 /// The private side of [`ParameterSet`]: the sizes of things, which must be known when compiling.
 pub trait Storage {
     const PARAMETERS: &'static Parameters<'static>;
-    /// The name of the decoder in `PARAMETERS`.
-    const DECODER: &'static str;
+    const DECODERS: &'static Decoders;
+    const SPECIFIED_DECODER: Decoder;
     /// The last arc of the object identifier.
     const OID_ARC: Option<u32>;
     type Element: Array<u64>;
@@ -58,6 +61,17 @@ pub trait Storage {
     fn guarded(operation: Operation, work: &mut dyn FnMut(Scratch<'_>));
 }
 
+/// A decoder with the constants of a level.
+pub fn decoder_at<P: Storage>(decoder: Decoder) -> Result<&'static dyn Decode, Error> {
+    P::DECODERS.get(decoder).ok_or(Error::DecoderLevel)
+}
+
+/// The scratch of `count` decapsulations side by side.
+pub const fn decapsulate_blocks<P: Storage>(decoder: Decoder, count: usize) -> usize {
+    let parameters = P::PARAMETERS;
+    bike::decapsulate_blocks(parameters, count, decoder.blocks(parameters.r, parameters.d))
+}
+
 /// Scratch is on the heap where there is one, since threads may have small stacks.
 fn guarded_with<const BLOCKS: usize>(work: &mut dyn FnMut(Scratch<'_>)) {
     // Zeroed words come from the allocator several times as fast as zeroed blocks.
@@ -67,26 +81,21 @@ fn guarded_with<const BLOCKS: usize>(work: &mut dyn FnMut(Scratch<'_>)) {
     velo_cpu::guarded_on_stack::<BLOCKS>(work);
 }
 
-const fn v5_1(
-    r: usize,
-    d: usize,
-    t: usize,
-    decoder: &'static BlackGrayFlip,
-    inversion: &'static Inversion,
-) -> Parameters<'static> {
+const fn v5_1(r: usize, d: usize, t: usize, inversion: &'static Inversion) -> Parameters<'static> {
     let (hashes, sampler, binding) = (hash::SHA3, Sampler::FisherYates, KeyBinding::None);
-    Parameters { r, d, t, hashes, sampler, binding, decoder, inversion }
+    Parameters { r, d, t, hashes, sampler, binding, inversion }
 }
 
 /// Specification v5.2 keeps the sizes and the hashes of a level of v5.1.
-const fn v5_2<L: Storage>(decoder: &'static BikeFlip) -> Parameters<'static> {
-    Parameters { sampler: Sampler::ExactKeys, binding: KeyBinding::Mu, decoder, ..*L::PARAMETERS }
+const fn v5_2<L: Storage>() -> Parameters<'static> {
+    Parameters { sampler: Sampler::ExactKeys, binding: KeyBinding::Mu, ..*L::PARAMETERS }
 }
 
 macro_rules! level {
-    ($(#[$doc:meta])* $level:ident, $name:literal, arc $arc:literal, r $r:literal, d $d:literal, t $t:literal) => {
-        level!($(#[$doc])* $level, $name, Some($arc), "bgf",
-            v5_1($r, $d, $t, &const { BlackGrayFlip::published($d) }, &const { Inversion::new($r) }));
+    ($(#[$doc:meta])* $level:ident, $name:literal, arc $arc:literal, r $r:literal, d $d:literal, t $t:literal,
+        decoder $default:ident) => {
+        level!($(#[$doc])* $level, $name, Some($arc), Bgf, $default,
+            v5_1($r, $d, $t, &const { Inversion::new($r) }));
     };
     ($(#[$doc:meta])* $level:ident, $name:literal, v5_2 of $base:ident) => {
         level!(
@@ -96,20 +105,27 @@ macro_rules! level {
             /// **If the two sides use different versions, they get different secrets with no error.**
             /// A secret key has no long layout, and no key has an object identifier, so a call that
             /// would read or write DER does not compile.
-            $level, $name, None, "bike-flip", v5_2::<$base>(&const { BikeFlip::published($base::D) }));
+            $level, $name, None, BikeFlip, BikeFlip, v5_2::<$base>());
     };
-    ($(#[$doc:meta])* $level:ident, $name:literal, $arc:expr, $decoder:literal, $parameters:expr) => {
+    ($(#[$doc:meta])* $level:ident, $name:literal, $arc:expr, $specified:ident, $default:ident, $parameters:expr) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $level;
 
         impl ParameterSet for $level {
             const NAME: &'static str = $name;
+            const DEFAULT_DECODER: Decoder = Decoder::$default;
         }
+
+        const _: () = assert!(
+            $level::DECODERS.get($level::DEFAULT_DECODER).is_some(),
+            "the default decoder has no schedule at this level"
+        );
 
         impl Storage for $level {
             const PARAMETERS: &'static Parameters<'static> = &$parameters;
-            const DECODER: &'static str = $decoder;
+            const DECODERS: &'static Decoders = &Decoders::published(Self::PARAMETERS.d);
+            const SPECIFIED_DECODER: Decoder = Decoder::$specified;
             const OID_ARC: Option<u32> = $arc;
             type Element = [u64; Self::PARAMETERS.r.div_ceil(64)];
             type Indices = [u32; Self::PARAMETERS.d];
@@ -121,26 +137,32 @@ macro_rules! level {
                 match operation {
                     Operation::MakeKey => guarded_with::<{ bike::layout::read_blocks(P) }>(work),
                     Operation::Encapsulate => guarded_with::<{ bike::encapsulate_blocks(P, 1) }>(work),
-                    Operation::Decapsulate => guarded_with::<{ bike::decapsulate_blocks(P, 1) }>(work),
+                    Operation::Decapsulate(Decoder::Bgf | Decoder::BikeFlip) => {
+                        guarded_with::<{ decapsulate_blocks::<$level>(Decoder::Bgf, 1) }>(work)
+                    }
+                    Operation::Decapsulate(Decoder::Recall) => {
+                        guarded_with::<{ decapsulate_blocks::<$level>(Decoder::Recall, 1) }>(work)
+                    }
                 }
             }
         }
     };
 }
 
+// `decoder` is the default of the level, and of every scheme and front end that is built on it.
 level! {
     /// Level 1, comparable to AES-128: public keys of 1541 bytes and ciphertexts of 1573.
-    BikeL1, "bike-l1", arc 1, r 12323, d 71, t 134
+    BikeL1, "bike-l1", arc 1, r 12323, d 71, t 134, decoder Recall
 }
 
 level! {
     /// Level 3, comparable to AES-192: public keys of 3083 bytes and ciphertexts of 3115.
-    BikeL3, "bike-l3", arc 2, r 24659, d 103, t 199
+    BikeL3, "bike-l3", arc 2, r 24659, d 103, t 199, decoder Recall
 }
 
 level! {
     /// Level 5, comparable to AES-256: public keys of 5122 bytes and ciphertexts of 5154.
-    BikeL5, "bike-l5", arc 3, r 40973, d 137, t 264
+    BikeL5, "bike-l5", arc 3, r 40973, d 137, t 264, decoder BikeFlip
 }
 
 level! {

@@ -30,10 +30,11 @@ use core::marker::PhantomData;
 
 use velo_cpu::{Block, Scratch};
 
+use crate::bike::decoder::Decoders;
 use crate::bike::sampler::{Sampler, uniform};
 use crate::bike::{self, KeyBinding, Parameters};
-use crate::levels::{Operation, Storage};
-use crate::{BikeL1, BikeL3, BikeL5, ParameterSet, hash};
+use crate::levels::{Operation, Storage, decapsulate_blocks};
+use crate::{BikeL1, BikeL3, BikeL5, Decoder, ParameterSet, hash};
 
 /// A level with a choice of each option. The defaults are those of v5.1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -123,6 +124,7 @@ levels! {
 impl<L: Level, H: Hashing, S: Sampling, B: Binding> ParameterSet for Variant<L, H, S, B> {
     const NAME: &'static str =
         L::NAMES[B::IS_DEFAULT as usize][H::IS_DEFAULT as usize][S::IS_DEFAULT as usize];
+    const DEFAULT_DECODER: Decoder = L::DEFAULT_DECODER;
 }
 
 impl<L: Level, H: Hashing, S: Sampling, B: Binding> Storage for Variant<L, H, S, B> {
@@ -137,7 +139,8 @@ impl<L: Level, H: Hashing, S: Sampling, B: Binding> Storage for Variant<L, H, S,
         binding: if B::IS_DEFAULT { KeyBinding::None } else { KeyBinding::Hashed },
         ..*L::PARAMETERS
     };
-    const DECODER: &'static str = L::DECODER;
+    const DECODERS: &'static Decoders = L::DECODERS;
+    const SPECIFIED_DECODER: Decoder = L::SPECIFIED_DECODER;
     const OID_ARC: Option<u32> =
         if H::IS_DEFAULT && S::IS_DEFAULT && B::IS_DEFAULT { L::OID_ARC } else { None };
     type Element = L::Element;
@@ -149,7 +152,7 @@ impl<L: Level, H: Hashing, S: Sampling, B: Binding> Storage for Variant<L, H, S,
         let blocks = match operation {
             Operation::MakeKey => const { bike::layout::read_blocks(Self::PARAMETERS) },
             Operation::Encapsulate => const { bike::encapsulate_blocks(Self::PARAMETERS, 1) },
-            Operation::Decapsulate => const { bike::decapsulate_blocks(Self::PARAMETERS, 1) },
+            Operation::Decapsulate(decoder) => decapsulate_blocks::<Self>(decoder, 1),
         };
         velo_cpu::guarded(&mut vec![Block::ZERO; blocks], work);
     }

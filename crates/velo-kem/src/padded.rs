@@ -173,7 +173,7 @@ impl<P: PaddedSizes> kem::Decapsulate for DecapsulationKey<P> {
         ciphertext.0.as_mut()[P::PUBLIC_KEY_BYTES - 1] |= 0x80;
         let (rejection, mut secret) = (self.secret.decapsulate(&ciphertext), SharedSecret::blank());
         // That rejection depends on neither the padding nor the spare bit, so both are hashed in.
-        P::guarded(Operation::Decapsulate, &mut |scratch| {
+        P::guarded(Operation::Decapsulate(self.secret.decoder()), &mut |scratch| {
             let input = [&rejection.as_bytes()[..], padded];
             P::PARAMETERS.hashes.hash(Backend::selected(), &mut *secret.0, input, scratch);
         });

@@ -8,9 +8,9 @@ use velo_cpu::guarded_on_stack;
 use zeroize::ZeroizeOnDrop;
 
 use crate::bike::{self, Decapsulation, Key, KeyMut, ParityCheck, layout};
-use crate::levels::Operation;
+use crate::levels::{Operation, decoder_at};
 use crate::secret::{Blank, Secret};
-use crate::{Ciphertext, Error, Layout, ParameterSet, PublicKey, SharedSecret};
+use crate::{Ciphertext, Decoder, Error, Layout, ParameterSet, PublicKey, SharedSecret};
 
 /// A secret key that can be stored, and used more than once.
 ///
@@ -22,6 +22,8 @@ pub struct SecretKey<P: ParameterSet> {
     parts: Secret<Parts<P>>,
     public: PublicKey<P>,
     pub(crate) has_seed: bool,
+    /// One that the level has.
+    decoder: Decoder,
 }
 
 #[derive(Clone, Copy)]
@@ -110,18 +112,47 @@ impl<P: ParameterSet> SecretKey<P> {
         &self.public
     }
 
+    /// The decoder that this key decapsulates with, at first [`ParameterSet::DEFAULT_DECODER`].
+    pub fn decoder(&self) -> Decoder {
+        self.decoder
+    }
+
+    /// Chooses the decoder. It goes with the key into a batch, an [`EphemeralKey`] or the `kem`
+    /// traits, but no layout stores it.
+    ///
+    /// ```
+    /// use velo_kem::{BikeL1, Decoder, SecretKey};
+    ///
+    /// let mut key = SecretKey::<BikeL1>::generate()?;
+    /// key.set_decoder(Decoder::Bgf)?;
+    /// let (ciphertext, sent) = key.public_key().encapsulate()?;
+    /// assert_eq!(key.decapsulate(&ciphertext), sent);
+    /// # Ok::<(), velo_kem::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the level lacks that decoder. Every level has BGF and BIKE-flip.
+    pub fn set_decoder(&mut self, decoder: Decoder) -> Result<(), Error> {
+        decoder_at::<P>(decoder).map(|_| self.decoder = decoder)
+    }
+
     /// Recovers the sender's secret. A bad ciphertext gives an unrelated one, in the same time.
     pub fn decapsulate(&self, ciphertext: &Ciphertext<P>) -> SharedSecret {
         let mut secret = SharedSecret::blank();
-        P::guarded(Operation::Decapsulate, &mut |scratch| {
-            let item = Decapsulation {
-                key: self.view(),
-                ciphertext: ciphertext.as_bytes(),
-                secret: &mut secret.0,
-            };
+        P::guarded(Operation::Decapsulate(self.decoder), &mut |scratch| {
+            let item = self.decapsulation(ciphertext.as_bytes(), &mut secret);
             bike::decapsulate(P::PARAMETERS, &mut [item], scratch);
         });
         secret
+    }
+
+    pub(crate) fn decapsulation<'a>(
+        &'a self,
+        ciphertext: &'a [u8],
+        secret: &'a mut SharedSecret,
+    ) -> Decapsulation<'a> {
+        let decoder = P::DECODERS.get(self.decoder).expect("the level has the key's decoder");
+        Decapsulation { key: self.view(), decoder, ciphertext, secret: &mut secret.0 }
     }
 
     /// Makes the key of the seed that `draw` writes, which stays inside the guard.
@@ -147,7 +178,8 @@ impl<P: ParameterSet> SecretKey<P> {
     }
 
     pub(crate) fn blank(has_seed: bool) -> Self {
-        Self { parts: Secret::blank(), public: PublicKey(Blank::BLANK), has_seed }
+        let (parts, public) = (Secret::blank(), PublicKey(Blank::BLANK));
+        Self { parts, public, has_seed, decoder: P::DEFAULT_DECODER }
     }
 
     pub(crate) fn view(&self) -> Key<'_> {

@@ -4,9 +4,9 @@
 mod common;
 
 use sha2::{Digest, Sha256};
-use velo_kem::{Layout, ParameterSet, hazmat, kat};
+use velo_kem::{Decoder, EphemeralKey, Error, Layout, ParameterSet, batch, hazmat, kat};
 use velo_model::kem::{Parameters, SecretKey};
-use velo_vectors::on_each_backend;
+use velo_vectors::{Record, on_each_backend};
 
 /// SHA-256 of the 100-entry files of Round 4, with the long and the compact secret key.
 const DIGESTS: [(u8, Layout, &str); 6] = [
@@ -88,7 +88,8 @@ fn nist_files() {
 #[test]
 fn own_hard_cases() {
     fn exchange<P: ParameterSet>(key: &SecretKey, message: &[u8; 32]) -> (bool, String) {
-        let key = velo_kem::SecretKey::<P>::from_bytes(&key.compact_bytes()).unwrap();
+        let mut key = velo_kem::SecretKey::<P>::from_bytes(&key.compact_bytes()).unwrap();
+        key.set_decoder(Decoder::Bgf).unwrap();
         let (ciphertext, sent) = hazmat::encapsulate_with_seed(key.public_key(), message);
         let received = key.decapsulate(&ciphertext);
         (sent == received, hex::encode(received))
@@ -107,4 +108,36 @@ fn own_hard_cases() {
             );
         }
     });
+}
+
+#[test]
+fn every_path_accepts_what_bgf_rejects_unless_it_is_given_bgf() {
+    fn check<P: ParameterSet>(case: &Record) {
+        let supports =
+            ["h0", "h1"].map(|half| case.text(half).split(',').map(|one| one.parse().unwrap()));
+        let (parameters, supports) = (common::model::<P>(), supports.map(Iterator::collect));
+        let stored = SecretKey { parameters, supports, sigma: vec![0; 32] }.compact_bytes();
+        let key_with = |decoder: Option<Decoder>| {
+            let mut key = velo_kem::SecretKey::<P>::from_bytes(&stored).unwrap();
+            assert_eq!(key.decoder(), P::DEFAULT_DECODER);
+            decoder.map_or(Ok(()), |decoder| key.set_decoder(decoder)).map(|()| key)
+        };
+        let recall = key_with(Some(Decoder::Recall));
+        let has_recall = velo_ring::schedule::recall(P::D as u32).is_some();
+        assert_eq!(recall.as_ref().err(), (!has_recall).then_some(&Error::DecoderLevel));
+        let others = [Some(Decoder::Bgf), Some(Decoder::BikeFlip), None].map(key_with);
+        let keys: Vec<_> = others.into_iter().chain([recall]).flatten().collect();
+
+        let (ciphertext, sent) = hazmat::encapsulate_with_seed(keys[0].public_key(), &[7; 32]);
+        let together = batch::decapsulate(keys.iter().map(|key| (key, &ciphertext)));
+        for (i, (key, together)) in keys.into_iter().zip(together).enumerate() {
+            let received = key.decapsulate(&ciphertext);
+            assert_eq!(received == sent, i > 0, "{} with {}", P::NAME, key.decoder());
+            assert_eq!(together.unwrap(), received);
+            assert_eq!(EphemeralKey::from(key).decapsulate(&ciphertext), received);
+        }
+    }
+    let cases = velo_vectors::parse_table(include_str!("data/gathered.tsv"));
+    assert_eq!(cases.len(), 3);
+    on_each_backend(|_| cases.iter().for_each(|case| at_level!(case.parse("level"), check(case))));
 }

@@ -3,7 +3,7 @@
 #[macro_use]
 mod common;
 
-use common::{check_decoder_row, decapsulate, flip_bits};
+use common::{check_decoder_row, decapsulate, decapsulate_with_bgf, flip_bits};
 use velo_kem::{Layout, ParameterSet, PublicKey, SecretKey, hazmat};
 use velo_model::kem::hash;
 use velo_vectors::{Record, json_lines, known_answers, on_each_backend, table};
@@ -51,9 +51,13 @@ fn check_decapsulations(name: &str, count: usize) {
         let rejection = hash(&[&key[key.len() - 32..], &ciphertext]);
         // The peers accept these. We reject every ciphertext with padding bits.
         let folded = id.contains("folded");
-        let secret = decapsulate::<P>(key, &ciphertext);
+        let secret = decapsulate_with_bgf::<P>(key, &ciphertext);
         assert_eq!(secret, if folded { rejection.clone() } else { case.bytes("ss") }, "{id}");
         assert_eq!(secret != rejection, case.parse::<bool>("accepted") && !folded, "{id}");
+        // Only with the weak keys of the hard cases does the decoder matter.
+        if case.get("catches").is_none() {
+            assert_eq!(decapsulate::<P>(key, &ciphertext), secret, "{id}");
+        }
         if case.get("m").is_some() {
             let key = SecretKey::<P>::from_bytes(key).unwrap();
             let (made, _) = hazmat::encapsulate_with_seed(

@@ -282,12 +282,13 @@ fn counters_at_every_threshold() {
                 )
             })
             .collect();
-        for ring in rings(r) {
+        let rooms = [CheckMatrix::blocks, CheckMatrix::least_blocks];
+        for (ring, blocks) in rings(r).flat_map(|ring| rooms.map(|blocks| (ring, blocks))) {
             let (indices, half) =
                 (indices(&support), Polynomial::from_support(r, &support).to_words());
             let decoy = Vec::from_iter(0..support.len() as u32);
             let (syndrome, set_blocks) = (syndrome.to_words(), Block::count(ring.words()));
-            with_scratch(CheckMatrix::blocks(r, support.len()) + set_blocks, |mut scratch| {
+            with_scratch(blocks(r, support.len()) + set_blocks, |mut scratch| {
                 let mut scratch = scratch.lend();
                 let checks = CheckMatrix::new(ring, [&decoy, &indices], [&half; 2], &mut scratch);
                 let syndrome = checks.set_of(&syndrome, &mut scratch);

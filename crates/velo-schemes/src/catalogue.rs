@@ -115,7 +115,8 @@ mod study {
                 [1, 3, 5].map(|level| {
                     let kem = Submission::new(family, kind, level).expect("the level exists");
                     let name = format!("r2sub-bike{number}-{word}-l{level}");
-                    row(&name, level, claims, Untyped::fixed(kem))
+                    let decoder = if kind == Security::Cpa { "bg" } else { "backflip" };
+                    row(&name, level, claims, Untyped::fixed(kem, decoder))
                 })
             })
         })
@@ -125,7 +126,7 @@ mod study {
         [(QcBits::r4801(), 0, "IND-CPA, 80 bits"), (QcBits::r32749(), 5, "IND-CPA")].map(
             |(kem, level, security)| {
                 let claims = Claims { specification: "QcBits", security, constant_time: true };
-                row(kem.name(), level, claims, Untyped::fixed(kem))
+                row(kem.name(), level, claims, Untyped::fixed(kem, "qcbits"))
             },
         )
     }

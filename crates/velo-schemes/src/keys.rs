@@ -68,6 +68,17 @@ impl SecretKey {
         self.key.decapsulate(ciphertext)
     }
 
+    /// One decapsulation by another decoder, for the C library, which has no `Tuning`. Only the
+    /// schemes for use have this choice, and the hybrids do not.
+    pub fn decapsulate_with(
+        mut self,
+        decoder: velo_kem::Decoder,
+        ciphertext: &[u8],
+    ) -> Result<SharedSecret> {
+        self.key.set_decoder(decoder)?;
+        self.decapsulate(ciphertext)
+    }
+
     /// Writes the raw key into `bytes`, which must have the length of the layout.
     pub fn write_bytes(&self, layout: Layout, bytes: &mut [u8]) -> Result<()> {
         assert_eq!(self.scheme.secret_key_bytes(layout), Some(bytes.len()));

@@ -109,6 +109,11 @@ impl Scheme {
         self.engine().dimensions()
     }
 
+    /// The name of its decoder, as the lab has it.
+    pub fn decoder(&self) -> &'static str {
+        self.engine().decoder()
+    }
+
     /// `None` for a layout that the scheme lacks.
     pub fn secret_key_bytes(&self, layout: Layout) -> Option<usize> {
         self.engine().secret_key_bytes(layout)
@@ -171,6 +176,7 @@ impl Scheme {
             "r": dimensions.r,
             "d": dimensions.d,
             "t": dimensions.t,
+            "decoder": self.decoder(),
             "oid": self.oid().map(|oid| oid.to_string()),
             "public_key_bytes": dimensions.public_key,
             "ciphertext_bytes": dimensions.ciphertext,

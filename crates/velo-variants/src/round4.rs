@@ -42,14 +42,15 @@ pub struct Round4 {
 }
 
 impl Round4 {
-    /// A level of `velo-kem`, with any of its options, or of specification v5.2.
+    /// A level of `velo-kem`, with any of its options, or of specification v5.2. It has
+    /// the default decoder of `P`.
     pub fn of<P: ParameterSet>() -> Self {
         let (level, BlackGrayFlip(line)) =
             (kernels::parameters::<P>(), const { BlackGrayFlip::published(P::D) });
         let code = Code { r: P::R, d: P::D, t: P::T, noise: 0 };
         let tuned = Tuned::standard(code, line, published::BGF_ITERATIONS);
-        let decoder = kernels::decoder_name::<P>().parse().expect("a decoder of this crate");
-        Self { level, tuned: tuned.with_own_decoder(decoder), resized: None }
+        let (default, specified) = (P::DEFAULT_DECODER, kernels::specified_decoder::<P>());
+        Self { level, tuned: tuned.with_own(default.into(), specified.into()), resized: None }
     }
 
     /// The scheme with these changes. B, BG, BGB and BGF keep the level's threshold at any r, as
@@ -69,6 +70,12 @@ impl Round4 {
         };
         let resized = (r != self.level.r).then(|| (crate::kem::plan_inversion(r), sampler));
         Ok(Self { level: self.level, tuned, resized })
+    }
+
+    /// The name of its decoder, or `schedule` for one from a file.
+    #[doc(hidden)]
+    pub fn decoder_name(&self) -> &'static str {
+        self.tuned.decoder_name
     }
 
     /// The length of a secret key in a layout, or 0 if the scheme lacks it.
@@ -94,9 +101,8 @@ impl Round4 {
     }
 
     fn parameters(&self) -> Parameters<'_> {
-        let level = Parameters { decoder: &*self.tuned.plan, ..self.level };
-        let Some((inversion, sampler)) = &self.resized else { return level };
-        Parameters { r: self.tuned.code.r, inversion, sampler: *sampler, ..level }
+        let Some((inversion, sampler)) = &self.resized else { return self.level };
+        Parameters { r: self.tuned.code.r, inversion, sampler: *sampler, ..self.level }
     }
 
     /// Reads and checks a secret key, and works with it under the guard.
@@ -107,8 +113,8 @@ impl Round4 {
     ) -> Result<T, Error> {
         let parameters = &self.parameters();
         let layout = layout::of_length(parameters, secret_key.len())?;
-        let decapsulation =
-            bike::decapsulate_blocks(parameters, 1) + decoder::extra_blocks(parameters.r);
+        let decoding = decoder::blocks(parameters.r, parameters.d);
+        let decapsulation = bike::decapsulate_blocks(parameters, 1, decoding);
         let blocks = layout::read_blocks(parameters).max(decapsulation);
         guarded(Halves::blocks(parameters.r) + blocks, |mut scratch| {
             let (seed, public) = (&mut [0; 64], &mut vec![0; parameters.element_bytes()]);
@@ -176,11 +182,8 @@ impl Kem for Round4 {
         check_length("ciphertext", self.sizes().ciphertext, ciphertext)?;
         self.with_key(secret_key, |parameters, key, scratch| {
             kernels::shared_secret(|secret| {
-                bike::decapsulate(
-                    parameters,
-                    &mut [Decapsulation { key, ciphertext, secret }],
-                    scratch,
-                )
+                let item = Decapsulation { key, decoder: &*self.tuned.plan, ciphertext, secret };
+                bike::decapsulate(parameters, &mut [item], scratch)
             })
         })
     }

@@ -17,6 +17,9 @@ const MAX_ITERATIONS: u32 = 100;
 ///
 /// Both sides must agree on r. The decoder matters only to the side that decapsulates. Any change
 /// moves the failure rate, which is then yours to measure.
+///
+/// A scheme's default decoder is made for its own r and number of iterations. So a change to either
+/// that names no decoder brings in the decoder of the scheme's specification.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tuning {
     r: Option<usize>,
@@ -41,8 +44,8 @@ impl Tuning {
         Self { r: Some(r), ..self }
     }
 
-    /// The decoder. Unless they are set too, Backflip+ then runs 9 iterations, BIKE-flip and
-    /// Recall 7, and the others as many as the scheme's own BGF.
+    /// The decoder. Unless they are set too, Backflip+ then runs 9 iterations, BIKE-flip 7,
+    /// Recall all of its passes, and the others as many as the scheme's own BGF.
     pub fn decoder(self, decoder: Decoder) -> Self {
         Self { decoder: Some(Choice::Named(decoder)), ..self }
     }
@@ -64,23 +67,34 @@ impl Tuning {
 pub(crate) struct Tuned {
     pub code: Code,
     pub plan: PlannedDecoder,
+    pub decoder_name: &'static str,
     tuning: Tuning,
-    /// The threshold and the iterations of the scheme's own BGF.
-    standard: (FixedLine, u32),
+    own: Own,
+}
+
+/// What a scheme has before any change.
+#[derive(Clone, Copy)]
+struct Own {
+    r: usize,
+    default: Decoder,
+    specified: Decoder,
+    /// The threshold and the iterations of its BGF.
+    line: FixedLine,
+    iterations: u32,
 }
 
 impl Tuned {
     pub fn standard(code: Code, line: FixedLine, iterations: u32) -> Self {
         let plan = decoder::plan(Decoder::Bgf, iterations, code, line);
-        Self { code, plan, tuning: Tuning::new(), standard: (line, iterations) }
+        let own =
+            Own { r: code.r, default: Decoder::Bgf, specified: Decoder::Bgf, line, iterations };
+        Self { code, plan, decoder_name: Decoder::Bgf.name(), tuning: Tuning::new(), own }
     }
 
-    /// The scheme whose specification names this decoder.
-    pub fn with_own_decoder(self, decoder: Decoder) -> Self {
-        if decoder == Decoder::Bgf {
-            return self;
-        }
-        self.with(Tuning::new().decoder(decoder)).expect("a scheme's own r is admissible")
+    /// The scheme with this default decoder, and this one in its specification.
+    pub fn with_own(self, default: Decoder, specified: Decoder) -> Self {
+        let changed = Self { own: Own { default, specified, ..self.own }, ..self };
+        changed.with(Tuning::new()).expect("a level has its own decoder")
     }
 
     pub fn with(&self, changes: Tuning) -> Result<Self, Error> {
@@ -100,8 +114,14 @@ impl Tuned {
         }
         velo_ring::check_block_size(r).map_err(|error| Error::Parameters(error.to_string()))?;
 
-        let (decoder, (line, own_iterations)) =
-            (tuning.decoder.unwrap_or(Choice::Named(Decoder::Bgf)), self.standard);
+        let own = self.own;
+        let is_as_made = r == own.r && tuning.iterations.is_none();
+        let usual = if is_as_made { own.default } else { own.specified };
+        let decoder = tuning.decoder.unwrap_or(Choice::Named(usual));
+        let decoder_name = match decoder {
+            Choice::Named(decoder) => decoder.name(),
+            Choice::Schedule(_) => "schedule",
+        };
         let decoder = match decoder {
             Choice::Named(Decoder::Recall) => Choice::Schedule(recall_for(code)?),
             other => other,
@@ -110,7 +130,7 @@ impl Tuned {
             Choice::Named(Decoder::BackflipPlus) => published::BACKFLIP_PLUS_ITERATIONS,
             Choice::Named(Decoder::BikeFlip) => published::BIKE_FLIP_ITERATIONS,
             Choice::Schedule(schedule) => schedule.passes(),
-            _ => own_iterations,
+            _ => own.iterations,
         });
         if !(1..=MAX_ITERATIONS).contains(&iterations) {
             return Err(Error::Parameters(format!(
@@ -118,10 +138,10 @@ impl Tuned {
             )));
         }
         let plan = match decoder {
-            Choice::Named(decoder) => decoder::plan(decoder, iterations, code, line),
+            Choice::Named(decoder) => decoder::plan(decoder, iterations, code, own.line),
             Choice::Schedule(schedule) => scheduled(schedule, iterations, code)?,
         };
-        Ok(Self { code, plan, tuning, standard: self.standard })
+        Ok(Self { code, plan, decoder_name, tuning, own })
     }
 }
 

@@ -4,15 +4,16 @@
 use std::hint::black_box;
 use std::os::unix::fs::FileExt;
 
-use velo_kem::{Backend, BikeL1, BikeL3, BikeL5, Layout, ParameterSet, SecretKey, hazmat};
+use velo_kem::{Backend, BikeL1, BikeL3, BikeL5, Decoder, Layout, ParameterSet, SecretKey, hazmat};
 
 const PAINTED_BYTES: usize = 512 * 1024;
 const PAINT: u8 = 0xa5;
 
 fn main() {
     println!(
-        "| Level | keygen | import | encaps | decaps | whole exchange |\n|---|---|---|---|---|---|"
+        "| Level | keygen | import | encaps | decaps, BGF | decaps, Recall | whole exchange |"
     );
+    println!("|---|---|---|---|---|---|---|");
     print_peaks::<BikeL1>(1);
     print_peaks::<BikeL3>(3);
     print_peaks::<BikeL5>(5);
@@ -39,21 +40,28 @@ fn print_peaks<P: ParameterSet>(level: u32) {
     let (ciphertext, _) = hazmat::encapsulate_with_seed(key.public_key(), &[2; 32]);
     let mut compact = vec![0; Layout::Compact.length::<P>()];
     key.write_bytes(Layout::Compact, &mut compact).unwrap();
-    let operations: [&dyn Fn(); 5] = [
-        &|| _ = black_box(&SecretKey::<P>::from_seed(&[1; 64])),
-        &|| _ = black_box(&SecretKey::<P>::from_bytes(&compact)),
-        &|| _ = black_box(&hazmat::encapsulate_with_seed(key.public_key(), &[2; 32])),
-        &|| _ = black_box(&key.decapsulate(&ciphertext)),
-        &|| _ = black_box(velo_bare::velo_known_answer(level)),
+    let decapsulation = |decoder| {
+        let mut key = SecretKey::<P>::from_seed(&[1; 64]);
+        let chosen = key.set_decoder(decoder);
+        chosen.map_or("none".into(), |()| peak(&|| _ = black_box(&key.decapsulate(&ciphertext))))
+    };
+    let peaks = [
+        peak(&|| _ = black_box(&SecretKey::<P>::from_seed(&[1; 64]))),
+        peak(&|| _ = black_box(&SecretKey::<P>::from_bytes(&compact))),
+        peak(&|| _ = black_box(&hazmat::encapsulate_with_seed(key.public_key(), &[2; 32]))),
+        decapsulation(Decoder::Bgf),
+        decapsulation(Decoder::Recall),
+        peak(&|| _ = black_box(velo_bare::velo_known_answer(level))),
     ];
-    let peaks = operations.map(|operation| {
-        let on = |backend: Backend| {
-            backend.select();
-            peak_bytes(operation)
-        };
-        Backend::available().map(on).max().unwrap().div_ceil(1024).to_string()
-    });
     println!("| {level} | {} |", peaks.join(" | "));
+}
+
+fn peak(operation: &dyn Fn()) -> String {
+    let on = |backend: Backend| {
+        backend.select();
+        peak_bytes(operation)
+    };
+    Backend::available().map(on).max().unwrap().div_ceil(1024).to_string()
 }
 
 /// Paints the stack, runs `operation`, and finds the deepest byte that changed.

@@ -2,7 +2,9 @@
 //! are all timed.
 
 use oqs::kem::Kem;
-use velo_kem::{Ciphertext, Layout, ParameterSet, PublicKey, SecretBytes, SecretKey, batch};
+use velo_kem::{
+    Ciphertext, Decoder, Layout, ParameterSet, PublicKey, SecretBytes, SecretKey, batch,
+};
 
 use crate::cold::race_cold;
 use crate::race::{contestant, race};
@@ -50,6 +52,30 @@ pub fn beside_peer<P: ParameterSet>(peer: &Kem, rounds: usize, is_cold: bool) {
         let [ours, theirs] =
             if is_cold { race_cold(rounds, contestants) } else { race(rounds, contestants) };
         println!("| {} | {operation} | {ours:.1} | {theirs:.1} | {:.2}x |", P::NAME, theirs / ours);
+    }
+}
+
+/// The decoders that a key can be given, from bytes and with a parsed key.
+pub fn beside_bgf<P: ParameterSet>(rounds: usize) {
+    let (public_key, secret_key) = keygen::<P>();
+    let (ciphertext, secret) = encaps::<P>(&public_key);
+    let parse = |decoder| {
+        let mut key = SecretKey::<P>::from_bytes(&secret_key).unwrap();
+        key.set_decoder(decoder).map(|()| key)
+    };
+    let has_recall = parse(Decoder::Recall).is_ok();
+    let third = if has_recall { Decoder::Recall } else { Decoder::Bgf };
+    let (decoders, ciphertext) = ([Decoder::Bgf, Decoder::BikeFlip, third], &ciphertext);
+    let keys = decoders.map(|decoder| parse(decoder).unwrap());
+    assert!(keys.iter().all(|key| decaps_with(key, ciphertext) == secret));
+
+    let from_bytes =
+        |decoder| contestant(move || decaps_with(&parse(decoder).unwrap(), ciphertext));
+    let parsed = keys.each_ref().map(|key| contestant(|| decaps_with(key, ciphertext)));
+    for (name, contestants) in [("from bytes", decoders.map(from_bytes)), ("parsed", parsed)] {
+        let [bgf, flip, recall] = race(rounds, contestants);
+        let recall = if has_recall { format!("{:.3}", recall / bgf) } else { "none".into() };
+        println!("| {} | {name} | {bgf:.1} | {:.3} | {recall} |", P::NAME, flip / bgf);
     }
 }
 

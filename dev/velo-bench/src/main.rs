@@ -50,6 +50,8 @@ enum Table {
     Cold,
     /// Batches and parsed keys beside single calls
     Batch,
+    /// Decapsulation with BIKE-flip and with Recall beside that with BGF
+    Recall,
     /// The cost of each kernel
     Kernels,
     /// The decoder lab's trials beside a liboqs decapsulation
@@ -99,6 +101,7 @@ fn print_by_level(table: Table, arguments: &Arguments) {
             &["Scheme", "Operation", "Velo (µs)", "liboqs (µs)", "Speed-up"]
         }
         Table::Batch => &["Scheme", "Each", "Time (µs)", "Single call (µs)", "Share", "Speed-up"],
+        Table::Recall => &["Scheme", "Key", "BGF (µs)", "BIKE-flip over BGF", "Recall over BGF"],
         Table::Kernels => &["Scheme", "Kernel", "Time (µs)"],
         Table::Lab => &["Lab", "Time (µs)", "Other (µs)", "Speed-up"],
         _ => unreachable!("the other tables have no levels"),
@@ -120,6 +123,7 @@ fn print_rows<P: ParameterSet>(table: Table, peer: Algorithm, arguments: &Argume
         Table::Peer | Table::Cold => kem::beside_peer::<P>(&peer, rounds, table == Table::Cold),
         Table::Lab => lab::beside_peer(&peer, rounds),
         Table::Batch => kem::beside_single_calls::<P>(rounds),
+        Table::Recall => kem::beside_bgf::<P>(rounds),
         Table::Kernels => kernels::costs::<P>(rounds, &arguments.kernel),
         _ => unreachable!("the other tables have no levels"),
     }

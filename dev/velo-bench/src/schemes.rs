@@ -40,7 +40,8 @@ pub fn decoders(rounds: usize) {
     print_header(&["Decoder", "Level 1", "Level 3", "Level 5"]);
     for &decoder in Decoder::ALL {
         let levels = [Round4::of::<BikeL1>(), Round4::of::<BikeL3>(), Round4::of::<BikeL5>()];
-        let [first, third, fifth] = levels.map(|base| {
+        let [first, third, fifth] = levels.map(|level| {
+            let base = level.with(Tuning::new().decoder(Decoder::Bgf)).unwrap();
             ratios(&base.with(Tuning::new().decoder(decoder)).unwrap(), &base, rounds)[2]
         });
         println!("| {decoder} | {first:.2} | {third:.2} | {fifth:.2} |");

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use crate::buffers::{Input, Output, status_of};
 use crate::operations::{decapsulate, encapsulate, keypair, public_key};
-use crate::schemes::{VELO_SHARED_SECRET_BYTES, limit, numbered};
+use crate::schemes::{VELO_SHARED_SECRET_BYTES, decoder_numbered, limit, numbered};
 
 /// Makes a key pair with randomness from the operating system.
 ///
@@ -106,11 +106,44 @@ pub unsafe extern "C" fn velo_decapsulate(
     sk_len: usize,
 ) -> c_int {
     // SAFETY: the header's contract.
+    unsafe { recover_secret(scheme, None, (ss, ss_len), (ct, ct_len), (sk, sk_len)) }
+}
+
+/// The same with a VELO_DECODER_* in place of the scheme's default. The hybrids have no choice.
+///
+/// The secret differs only for a ciphertext that one of the two decoders fails to decode.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn velo_decapsulate_with_decoder(
+    scheme: c_int,
+    ss: *mut u8,
+    ss_len: usize,
+    ct: *const u8,
+    ct_len: usize,
+    sk: *const u8,
+    sk_len: usize,
+    decoder: c_int,
+) -> c_int {
+    // SAFETY: the header's contract.
+    unsafe { recover_secret(scheme, Some(decoder), (ss, ss_len), (ct, ct_len), (sk, sk_len)) }
+}
+
+/// # Safety
+/// As [`Output::new`] and [`Input::new`].
+unsafe fn recover_secret(
+    scheme: c_int,
+    decoder: Option<c_int>,
+    ss: (*mut u8, usize),
+    ct: (*const u8, usize),
+    sk: (*const u8, usize),
+) -> c_int {
+    // SAFETY: passed on to the caller.
     let (ss, ct, sk) = unsafe {
-        let ss = Output::new(ss, ss_len, VELO_SHARED_SECRET_BYTES);
-        (ss, Input::new(ct, ct_len), Input::new(sk, sk_len))
+        let ss = Output::new(ss.0, ss.1, VELO_SHARED_SECRET_BYTES);
+        (ss, Input::new(ct.0, ct.1), Input::new(sk.0, sk.1))
     };
-    status_of(&[&ss], || decapsulate(&numbered(scheme)?, &ss, &ct, &sk))
+    status_of(&[&ss], || {
+        decapsulate(&numbered(scheme)?, decoder.map(decoder_numbered).transpose()?, &ss, &ct, &sk)
+    })
 }
 
 /// # Safety

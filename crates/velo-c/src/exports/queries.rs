@@ -8,7 +8,7 @@ use velo_schemes::Scheme;
 use zeroize::optimization_barrier;
 
 use crate::buffers::{Output, status_of};
-use crate::schemes::{layout_numbered, numbered};
+use crate::schemes::{default_decoder, layout_numbered, numbered};
 use crate::status::{VELO_ERROR_BACKEND, VELO_ERROR_NULL_POINTER, message};
 
 /// The length of a public key, or 0 for an unknown scheme.
@@ -43,6 +43,14 @@ pub unsafe extern "C" fn velo_scheme_from_name(name: *const c_char) -> c_int {
 #[unsafe(no_mangle)]
 pub extern "C" fn velo_scheme_name(scheme: c_int) -> *const c_char {
     numbered(scheme).map_or(ptr::null(), |scheme| scheme.c_name().as_ptr())
+}
+
+/// The VELO_DECODER_* that velo_decapsulate uses for a scheme, or else a negative status. A later
+/// release may change it to one that fails less often.
+#[unsafe(no_mangle)]
+pub extern "C" fn velo_default_decoder(scheme: c_int) -> c_int {
+    let (Ok(number) | Err(number)) = numbered(scheme).and_then(|scheme| default_decoder(&scheme));
+    number
 }
 
 /// A description of a status. Never NULL.

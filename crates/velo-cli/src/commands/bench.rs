@@ -14,7 +14,7 @@ const WARM_UP_RUNS: u32 = 5;
 #[derive(clap::Args)]
 #[command(
     after_help = "Each run is an exchange with a fresh key, on one thread. The times include \
-the system's randomness,\nand no reading or writing of keys. Without --scheme it measures the three levels of BIKE v5.1.
+the system's randomness,\nand no reading or writing of keys. Without --scheme it measures the three levels of BIKE v5.1,\nor the level that --schedule is for.
 
 Examples:
   velo bench
@@ -36,17 +36,18 @@ pub struct Args {
 pub fn run(args: Args) -> Result {
     let specification = Scheme::default().claims().specification;
     let levels = Scheme::for_use().filter(|scheme| scheme.claims().specification == specification);
-    let schemes = args.scheme.named()?.map_or_else(|| levels.collect(), |scheme| vec![scheme]);
+    let schemes = args.decoder.schemes(&args.scheme, levels.collect())?;
     let backend = Backend::selected().name();
-    let mut rows = vec![["scheme", "keygen", "encaps", "decaps"].map(String::from)];
+    let mut rows = vec![["scheme", "decoder", "keygen", "encaps", "decaps"].map(String::from)];
     let mut records = Vec::new();
     for scheme in schemes {
-        let medians = medians(&scheme.tuned(args.decoder.tuning()?)?, args.runs)?;
+        let medians = medians(&scheme, args.runs)?;
         let [keygen, encaps, decaps] = medians.map(|median| format!("{median:.1}"));
-        rows.push([scheme.to_string(), keygen, encaps, decaps]);
+        rows.push([scheme.to_string(), scheme.decoder().into(), keygen, encaps, decaps]);
         records.extend(OPERATIONS.iter().zip(medians).map(|(operation, median)| {
             json!({
                 "scheme": scheme.to_string(),
+                "decoder": scheme.decoder(),
                 "backend": backend,
                 "operation": operation,
                 "runs": args.runs,

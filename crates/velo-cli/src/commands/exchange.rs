@@ -62,7 +62,7 @@ pub fn microseconds(time: Duration) -> f64 {
 }
 
 pub fn run(args: Args) -> Result {
-    let scheme = args.scheme.or_default()?.tuned(args.decoder.tuning()?)?;
+    let scheme = args.decoder.schemes(&args.scheme, vec![Scheme::default()])?.remove(0);
     let Exchange { times, sent, received } = checked(&scheme)?;
     let [keygen, encaps, decaps] = times.map(microseconds);
     let (claims, sizes, backend) = (scheme.claims(), scheme.dimensions(), Backend::selected());
@@ -70,6 +70,7 @@ pub fn run(args: Args) -> Result {
         return output::print_json(&json!({
             "scheme": scheme.to_string(),
             "specification": claims.specification,
+            "decoder": scheme.decoder(),
             "backend": backend.name(),
             "public_key_bytes": sizes.public_key,
             "ciphertext_bytes": sizes.ciphertext,
@@ -93,7 +94,7 @@ pub fn run(args: Args) -> Result {
         "{scheme} ({}, level {}) on the {backend} back end\n\n\
          Alice  keygen {keygen:8.1} us   sends a public key of {} bytes\n\
          Bob    encaps {encaps:8.1} us   sends a ciphertext of {} bytes\n\
-         Alice  decaps {decaps:8.1} us\n\n\
+         Alice  decaps {decaps:8.1} us   decodes with {}\n\n\
          Bob's secret    {sent}\
          Alice's secret  {received}\
          The secrets match.\n\n\
@@ -102,5 +103,6 @@ pub fn run(args: Args) -> Result {
         scheme.level(),
         sizes.public_key,
         sizes.ciphertext,
+        scheme.decoder(),
     ))
 }

@@ -23,6 +23,7 @@ pub fn schemes(report: Report) -> Result {
         "r",
         "d",
         "t",
+        "decoder",
         "public key",
         "ciphertext",
         "secret key",
@@ -35,7 +36,7 @@ pub fn schemes(report: Report) -> Result {
     ))
 }
 
-fn scheme_row(scheme: Scheme) -> [String; 11] {
+fn scheme_row(scheme: Scheme) -> [String; 12] {
     let (claims, dimensions) = (scheme.claims(), scheme.dimensions());
     let secret_key: Vec<_> = scheme
         .layouts()
@@ -50,6 +51,7 @@ fn scheme_row(scheme: Scheme) -> [String; 11] {
         dimensions.r.to_string(),
         dimensions.d.to_string(),
         dimensions.t.to_string(),
+        scheme.decoder().into(),
         dimensions.public_key.to_string(),
         dimensions.ciphertext.to_string(),
         secret_key.join(", "),

@@ -140,6 +140,71 @@ fn any_decoder_reads_a_ciphertext_of_version_5_1() {
 }
 
 #[test]
+fn the_default_decoder_accepts_what_bgf_rejects() {
+    let folder = Folder::new();
+    let is_accepted = |options: &str| {
+        let line = "decaps --secret-key gathered.pem --ciphertext gathered-ciphertext.bin";
+        folder.run(&format!("{line} {options}")) == folder.text("gathered-secret.hex")
+    };
+    assert!(
+        ["", "--r 12323", "--decoder recall", "--decoder bike-flip"].map(is_accepted) == [true; 4]
+    );
+    // Alone, the iterations are those of the specification's decoder.
+    assert!(["--decoder bgf", "--iterations 5"].map(is_accepted) == [false; 2]);
+}
+
+#[test]
+fn reports_name_the_decoder_that_runs() {
+    use velo_kem::{BikeL1, BikeL3, BikeL5, ParameterSet};
+    let folder = Folder::new();
+    let [first, third, fifth] =
+        [BikeL1::DEFAULT_DECODER, BikeL3::DEFAULT_DECODER, BikeL5::DEFAULT_DECODER]
+            .map(|it| it.name());
+    let schemes = folder.json("schemes");
+    for (name, decoder) in [
+        ("bike-l1", first),
+        ("bike-l3", third),
+        ("bike-l5", fifth),
+        ("mlkem768-x25519-bike-l3", third),
+        ("bike-l1-aes-fy", first),
+        ("bike-v52-l1", "bike-flip"),
+        ("r2-bike1-cca-l1", "bgf"),
+    ] {
+        let row = schemes.as_array().unwrap().iter().find(|row| row["name"] == name).unwrap();
+        assert_eq!(row["decoder"], decoder, "{name}");
+    }
+    for (options, decoder) in [("", first), ("--r 12757", "bgf"), ("--decoder bg", "bg")] {
+        assert_eq!(folder.json(&format!("exchange {options}"))["decoder"], decoder);
+    }
+}
+
+#[test]
+fn a_schedule_tells_its_scheme_and_is_read_once() {
+    let folder = Folder::new();
+    let schedule = velo_ring::schedule::recall(103).unwrap().to_string();
+    let from_stdin = |line: &str, text: &str| {
+        assert_cmd::Command::from_std(folder.command(line)).write_stdin(text).output().unwrap()
+    };
+    let report = from_stdin("bench --runs 1 --json --schedule -", &schedule);
+    let report: serde_json::Value = serde_json::from_slice(&report.stdout).unwrap();
+    assert_eq!(report.as_array().unwrap().len(), 3);
+    assert_eq!([&report[2]["scheme"], &report[2]["decoder"]], ["bike-l3", "schedule"]);
+
+    let (other_d, endless) = (schedule.replace("d 103", "d 15"), "#".repeat(2 << 20));
+    for (line, text, status, cause) in [
+        ("exchange", &other_d, 2, "d = 15, which no level"),
+        ("exchange", &endless, 1, "over 1 MiB, the limit for a schedule"),
+        ("decaps --secret-key secret.pem --ciphertext -", &schedule, 2, "only one of"),
+        ("decaps --secret-key s --ciphertext c --passphrase-file -", &schedule, 2, "only one of"),
+        ("dfr decode - --level 3", &schedule, 2, "only one input can be -"),
+    ] {
+        let refusal = from_stdin(&format!("{line} --schedule -"), text);
+        let message = String::from_utf8_lossy(&refusal.stderr);
+        assert!(refusal.status.code() == Some(status) && message.contains(cause), "{message}");
+    }
+}
+
+#[test]
 fn the_block_size_can_be_chosen() {
     let folder = Folder::new();
     for (scheme, bytes) in [

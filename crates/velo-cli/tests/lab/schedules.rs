@@ -104,7 +104,11 @@ fn recall_decodes_the_saved_failures_of_bgf() {
             );
         }
     }
-    folder.assert_refused("dfr run --level 5 --decoder recall --trials 1", 2, "exists only for");
+    folder.assert_refused(
+        "dfr run --r 523 --d 15 --t 9 --decoder recall --trials 1",
+        2,
+        "exists only for",
+    );
 }
 
 /// Each schedule in the manual that `tune` made is the one that ships.
@@ -112,12 +116,13 @@ fn recall_decodes_the_saved_failures_of_bgf() {
 fn the_manual_gives_the_constants_of_recall() {
     let (folder, manual) = (Folder::new(), include_str!("../../../../docs/recall.md"));
     let files = manual.split("```").filter_map(|block| block.strip_prefix("text\n# Made by"));
-    let levels = files.zip([1, 3]).map(|(file, level)| {
+    let levels = files.zip([1, 3, 5]).map(|(file, level)| {
         folder.write("shown", format!("#{file}"));
         let [shown, shipped] = ["--schedule shown", "--decoder recall"].map(|decoder| {
             folder.objects(&format!("dfr run --level {level} {decoder} --trials 1")).remove(0)
         });
         assert_eq!(shown["schedule"], shipped["schedule"]);
     });
-    assert_eq!(levels.count(), 2);
+    let shipped = [71, 103, 137].into_iter().filter_map(velo_ring::schedule::recall);
+    assert_eq!(levels.count(), shipped.count());
 }

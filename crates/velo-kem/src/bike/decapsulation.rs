@@ -11,7 +11,7 @@ use velo_cpu::Scratch;
 use velo_cpu::ct::Mask;
 use velo_ring::Ring;
 
-use super::decoder::DecoderState;
+use super::decoder::{Decode, DecoderState};
 use super::error_vector::ErrorVector;
 use super::functions::{Digest, Functions, Group, add};
 use super::{Key, Parameters, ParityCheck, max};
@@ -19,6 +19,7 @@ use super::{Key, Parameters, ParityCheck, max};
 /// The inputs and output of one decapsulation.
 pub struct Decapsulation<'a> {
     pub key: Key<'a>,
+    pub decoder: &'a dyn Decode,
     pub ciphertext: &'a [u8],
     pub secret: &'a mut Digest,
 }
@@ -42,7 +43,7 @@ pub fn decapsulate(
     // e' = decoder(c0 h0)
     let mut estimates = Group::<Option<Estimate<'_>>>::default();
     for (estimate, item) in estimates.iter_mut().zip(&*items) {
-        *estimate = Some(decode(parameters, ring, item, &mut scratch));
+        *estimate = Some(decode(ring, item, &mut scratch));
     }
 
     // m' = c1 + L(e')
@@ -66,30 +67,21 @@ pub fn decapsulate(
     items.iter_mut().zip(&secrets).for_each(|(item, secret)| *item.secret = *secret);
 }
 
-/// The scratch of [`decapsulate`] for `count` items.
-pub const fn decapsulate_blocks(parameters: &Parameters, count: usize) -> usize {
-    let decoding = parameters.element_blocks() + DecoderState::blocks(parameters.r, parameters.d);
+/// The scratch of [`decapsulate`] for `count` items, whose decoders each need at most `decoding`.
+pub const fn decapsulate_blocks(parameters: &Parameters, count: usize, decoding: usize) -> usize {
     let checking = count * Functions::blocks(parameters)
         + ErrorVector::blocks(parameters.r)
         + parameters.sampler.blocks(parameters.d, parameters.t);
     count * ErrorVector::blocks(parameters.r) + max(decoding, checking)
 }
 
-fn decode<'a>(
-    parameters: &Parameters,
-    ring: Ring,
-    item: &Decapsulation<'_>,
-    scratch: &mut Scratch<'a>,
-) -> Estimate<'a> {
+fn decode<'a>(ring: Ring, item: &Decapsulation<'_>, scratch: &mut Scratch<'a>) -> Estimate<'a> {
     let (key, mut error) = (item.key.parity_check, ErrorVector::zero(ring, scratch));
-    let mut scratch = scratch.lend();
-    // The estimate lends its room to c0 until the decoder starts.
-    let (syndrome, [c0, _]) = (scratch.take(ring.words()), error.halves());
+    // The estimate lends its room to c0 and the syndrome until the decoder starts.
+    let [c0, syndrome] = error.halves();
     let is_unpadded = ring.decode(c0, item.ciphertext);
     ring.mul(syndrome, c0, key.halves[0], scratch.lend());
-    DecoderState::decode(ring, &mut error, key, syndrome, scratch, |it| {
-        parameters.decoder.decode(it)
-    });
+    DecoderState::decode(ring, &mut error, key, scratch.lend(), |it| item.decoder.decode(it));
     Estimate { error, is_unpadded }
 }
 
@@ -108,17 +100,15 @@ fn replace_unless(accepted: Mask, message: &mut Digest, sigma: &[u8]) {
 /// The decoder alone, on encodings, with the scratch of a decapsulation.
 pub fn decode_syndrome(
     parameters: &Parameters,
+    decoder: &dyn Decode,
     encoded: &mut [u8],
     key: ParityCheck<'_>,
     syndrome: &[u8],
     mut scratch: Scratch<'_>,
 ) {
     let ring = parameters.ring();
-    let (mut estimate, element) =
-        (ErrorVector::zero(ring, &mut scratch), scratch.take(ring.words()));
-    ring.decode(element, syndrome);
-    DecoderState::decode(ring, &mut estimate, key, element, scratch, |it| {
-        parameters.decoder.decode(it)
-    });
+    let mut estimate = ErrorVector::zero(ring, &mut scratch);
+    ring.decode(estimate.halves()[1], syndrome);
+    DecoderState::decode(ring, &mut estimate, key, scratch, |it| decoder.decode(it));
     estimate.encode(encoded);
 }

@@ -17,7 +17,6 @@ use velo_ring::{Inversion, Ring};
 
 use crate::hash::Hashes;
 pub use decapsulation::{Decapsulation, decapsulate, decapsulate_blocks, decode_syndrome};
-use decoder::Decode;
 pub use encapsulation::{Encapsulation, encapsulate, encapsulate_blocks};
 #[cfg(feature = "alloc")]
 pub use key_generation::generate_blocks;
@@ -38,7 +37,6 @@ pub struct Parameters<'a> {
     pub hashes: Hashes,
     pub sampler: Sampler,
     pub binding: KeyBinding,
-    pub decoder: &'a dyn Decode,
     pub inversion: &'a Inversion,
 }
 

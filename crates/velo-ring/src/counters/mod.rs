@@ -17,7 +17,7 @@ use crate::Ring;
 use crate::ring::element_blocks;
 use barrel::{BarrelCounters, BarrelKey};
 use chain::{ChainCounters, ChainKey};
-pub use scores::{COUNTER_BITS, SCORE_BITS, Scoring};
+pub use scores::{COUNTER_BITS, SCORE_BITS, Scoring, Stage};
 
 /// The largest number of indices, and so the largest counter.
 pub const MAX_WEIGHT: usize = 255;
@@ -38,12 +38,29 @@ enum Method<B, C> {
 
 use Method::{Barrel, Chain};
 
+/// How many planes a sum may keep before it must propagate carries.
+#[derive(Clone, Copy)]
+enum Room {
+    Ample,
+    Tight,
+}
+
 impl<'a> CheckMatrix<'a> {
-    /// The scratch for a matrix, one [`CheckMatrix::set_of`], and any other call after those.
+    /// The scratch for a matrix, one [`CheckMatrix::set_of`], one [`CheckMatrix::room_to_count`], and
+    /// any other call after those.
     pub const fn blocks(r: usize, weight: usize) -> usize {
-        let barrel = BarrelKey::blocks(r, weight);
-        let chain = element_blocks(r) + ChainKey::blocks(r, weight);
-        if chain::IS_BUILT && chain > barrel { chain } else { barrel }
+        Self::blocks_in(Room::Ample, r, weight)
+    }
+
+    /// The same for a small stack. With less than [`CheckMatrix::blocks`], counting is a little slower.
+    pub const fn least_blocks(r: usize, weight: usize) -> usize {
+        Self::blocks_in(Room::Tight, r, weight)
+    }
+
+    const fn blocks_in(room: Room, r: usize, weight: usize) -> usize {
+        let (barrel, chain) =
+            (BarrelKey::blocks(room, r, weight), ChainKey::blocks(room, r, weight));
+        element_blocks(r) + if chain::IS_BUILT && chain > barrel { chain } else { barrel }
     }
 
     /// Takes each half of the key both as its indices, which must be below r, and as that same element.
@@ -74,20 +91,22 @@ impl<'a> CheckMatrix<'a> {
         SCORE_BITS * element_blocks(r)
     }
 
-    /// The scores of one half, each the least there is, in a layout of the counters' own.
-    pub fn least_scores<'s>(&self, scratch: &mut Scratch<'s>) -> &'s mut [u64] {
+    /// Room for the scores of one half, in a layout of the counters' own. The first pass fills it.
+    pub fn room_for_scores<'s>(&self, scratch: &mut Scratch<'s>) -> &'s mut [u64] {
         let plane = match &self.0 {
             Barrel(key) => key.plane_words(),
             Chain(key) => key.strips.words(),
         };
-        scratch.take_zeroed(SCORE_BITS * plane)
+        scratch.take(SCORE_BITS * plane)
     }
 
     /// The set of an element's ones.
-    pub fn set_of<'s>(&self, element: &'s [u64], scratch: &mut Scratch<'s>) -> &'s [u64] {
-        let Chain(key) = &self.0 else { return element };
-        let set = scratch.take(key.strips.words());
-        key.strips.split(set, element, scratch.lend());
+    pub fn set_of<'s>(&self, element: &[u64], scratch: &mut Scratch<'s>) -> &'s [u64] {
+        let set = scratch.take(self.set_words());
+        match &self.0 {
+            Barrel(key) => set.copy_from_slice(&element[..key.ring.words()]),
+            Chain(key) => key.strips.split(set, element, scratch.lend()),
+        }
         set
     }
 
@@ -106,8 +125,31 @@ impl<'a> CheckMatrix<'a> {
         }
     }
 
+    /// Room that starts with a set, for [`CheckMatrix::counters_in`].
+    pub fn room_to_count<'s>(&self, scratch: &mut Scratch<'s>) -> &'s mut [u64] {
+        scratch.take(match &self.0 {
+            Barrel(key) => key.window_words(),
+            Chain(key) => key.strips.words(),
+        })
+    }
+
     /// Prepares to count the ones of `syndrome`, which is a set.
-    pub fn counters<'s>(&'s self, syndrome: &[u64], scratch: Scratch<'s>) -> SlicedCounters<'s> {
+    pub fn counters<'s>(
+        &'s self,
+        syndrome: &[u64],
+        mut scratch: Scratch<'s>,
+    ) -> SlicedCounters<'s> {
+        let room = self.room_to_count(&mut scratch);
+        room[..self.set_words()].copy_from_slice(syndrome);
+        self.counters_in(room, scratch)
+    }
+
+    /// The same for a syndrome at the start of a [`CheckMatrix::room_to_count`], which is overwritten.
+    pub fn counters_in<'s>(
+        &'s self,
+        syndrome: &'s mut [u64],
+        scratch: Scratch<'s>,
+    ) -> SlicedCounters<'s> {
         SlicedCounters(match &self.0 {
             Barrel(key) => Barrel(BarrelCounters::new(key, syndrome, scratch)),
             Chain(key) => Chain(ChainCounters::new(key, syndrome, scratch)),
@@ -132,17 +174,11 @@ impl SlicedCounters<'_> {
         }
     }
 
-    /// Updates the scores that go with the set `estimate`, and sets `positions` to the new estimate.
-    pub fn rescore(
-        &mut self,
-        positions: &mut [u64],
-        scores: &mut [u64],
-        estimate: &[u64],
-        scoring: Scoring,
-    ) {
+    /// Updates the set `estimate`, and the scores that go with it.
+    pub fn rescore(&mut self, estimate: &mut [u64], scores: &mut [u64], scoring: Scoring) {
         match &mut self.0 {
-            Barrel(counters) => counters.rescore(positions, scores, estimate, scoring),
-            Chain(counters) => counters.rescore(positions, scores, estimate, scoring),
+            Barrel(counters) => counters.rescore(estimate, scores, scoring),
+            Chain(counters) => counters.rescore(estimate, scores, scoring),
         }
     }
 }

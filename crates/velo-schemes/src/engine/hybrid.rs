@@ -23,6 +23,10 @@ impl<L: Level> Engine for Hybrid<L> {
         }
     }
 
+    fn decoder(&self) -> &'static str {
+        L::DEFAULT_DECODER.name()
+    }
+
     fn is_hybrid(&self) -> bool {
         true
     }

@@ -28,6 +28,8 @@ pub struct Dimensions {
 
 pub trait Engine: Send + Sync {
     fn dimensions(&self) -> Dimensions;
+    /// The name of the decoder that its keys start with.
+    fn decoder(&self) -> &'static str;
     /// `None` for a layout that the scheme lacks.
     fn secret_key_bytes(&self, layout: Layout) -> Option<usize>;
     /// Without a seed, the randomness is the system's.
@@ -62,6 +64,10 @@ pub trait Decapsulator: Send + Sync {
     /// Some of the Round-2 secret keys do not determine theirs.
     fn public_key(&self) -> Option<Box<dyn Encapsulator>>;
     fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret>;
+
+    fn set_decoder(&mut self, _: velo_kem::Decoder) -> Result<()> {
+        Err(Error::Choice("this key has no choice of decoder".into()))
+    }
 }
 
 fn sized<const N: usize>(seed: &[u8]) -> Result<&[u8; N]> {

@@ -26,6 +26,10 @@ impl<P: ParameterSet> Engine for Typed<P> {
         }
     }
 
+    fn decoder(&self) -> &'static str {
+        P::DEFAULT_DECODER.name()
+    }
+
     fn secret_key_bytes(&self, layout: Layout) -> Option<usize> {
         Some(layout.length::<P>()).filter(|&length| length > 0)
     }
@@ -81,5 +85,9 @@ impl<P: ParameterSet> Decapsulator for SecretKey<P> {
 
     fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret> {
         Ok(Self::decapsulate(self, &Ciphertext::from_bytes(ciphertext)?))
+    }
+
+    fn set_decoder(&mut self, decoder: velo_kem::Decoder) -> Result<()> {
+        Ok(Self::set_decoder(self, decoder)?)
     }
 }

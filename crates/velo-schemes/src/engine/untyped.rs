@@ -12,20 +12,20 @@ use crate::Result;
 pub enum Untyped {
     Round4(Round4),
     Round2(Round2),
-    /// It has one block size, one decoder and one layout.
-    Fixed(Arc<dyn Kem>),
+    /// It has one block size, one layout, and the one decoder that is named.
+    Fixed(Arc<dyn Kem>, &'static str),
 }
 
 impl Untyped {
-    pub fn fixed(kem: impl Kem + 'static) -> Self {
-        Self::Fixed(Arc::new(kem))
+    pub fn fixed(kem: impl Kem + 'static, decoder: &'static str) -> Self {
+        Self::Fixed(Arc::new(kem), decoder)
     }
 
     fn kem(&self) -> &dyn Kem {
         match self {
             Self::Round4(kem) => kem,
             Self::Round2(kem) => kem,
-            Self::Fixed(kem) => &**kem,
+            Self::Fixed(kem, _) => &**kem,
         }
     }
 }
@@ -40,6 +40,14 @@ impl Engine for Untyped {
         let velo_variants::Sizes { public_key, ciphertext, key_seed, encapsulation_seed, .. } =
             sizes;
         Dimensions { r, d, t, public_key, ciphertext, key_seed, encapsulation_seed }
+    }
+
+    fn decoder(&self) -> &'static str {
+        match self {
+            Self::Round4(kem) => kem.decoder_name(),
+            Self::Round2(kem) => kem.decoder_name(),
+            Self::Fixed(_, decoder) => decoder,
+        }
     }
 
     fn secret_key_bytes(&self, layout: Layout) -> Option<usize> {
@@ -90,7 +98,7 @@ impl Engine for Untyped {
         Ok(Some(Arc::new(match self {
             Self::Round4(kem) => Self::Round4(kem.with(tuning)?),
             Self::Round2(kem) => Self::Round2(kem.with(tuning)?),
-            Self::Fixed(_) => return Ok(None),
+            Self::Fixed(..) => return Ok(None),
         })))
     }
 }

@@ -36,7 +36,7 @@ pub enum Decoder {
     BackflipPlus,
     /// The decoder of specification v5.2.
     BikeFlip,
-    /// Recall, which remembers its counters. It exists for the standard r of Levels 1 and 3.
+    /// Recall, which remembers its counters. It exists only at a level's own r.
     Recall,
 }
 
@@ -62,6 +62,12 @@ impl Decoder {
 impl fmt::Display for Decoder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+impl From<velo_kem::Decoder> for Decoder {
+    fn from(decoder: velo_kem::Decoder) -> Self {
+        decoder.name().parse().expect("this crate has every decoder of velo-kem")
     }
 }
 
@@ -98,10 +104,10 @@ impl From<Code> for (usize, usize, usize) {
 /// A decoder with its constants worked out.
 pub(crate) type PlannedDecoder = Arc<dyn Decode + Send>;
 
-/// The scratch that any plan needs beyond [`DecoderState::blocks`], which has room for one pair of sets.
-pub(crate) fn extra_blocks(r: usize) -> usize {
-    let pair = 2 * element_blocks(r);
-    (backflip::MAX_TTL * pair).max(Scheduled::blocks(r)) - pair
+/// The scratch of a [`DecoderState`] for any plan.
+pub(crate) fn blocks(r: usize, d: usize) -> usize {
+    let more_sets = (backflip::MAX_TTL - 1) * 2 * element_blocks(r);
+    (DecoderState::blocks(r, d) + more_sets).max(Scheduled::blocks(r, d))
 }
 
 /// `line` is the threshold of B, BG, BGB and BGF.

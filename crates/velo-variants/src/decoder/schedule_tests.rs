@@ -117,17 +117,14 @@ fn a_scheme_runs_a_schedule_for_its_own_code_only() {
 #[test]
 fn recall_is_the_labs_at_each_level_that_has_it() {
     let tuning = Tuning::new().decoder("Recall".parse().unwrap());
-    for (level, scheme) in [(1, Round4::of::<BikeL1>()), (3, Round4::of::<BikeL3>())] {
-        let tuned = scheme.with(tuning).unwrap().tuned;
-        equals_the_lab(
-            &tuned.plan,
-            tuned.code,
-            Settings::level(level, velo_lab::Decoder::Recall).unwrap(),
-        );
+    let levels = [Round4::of::<BikeL1>(), Round4::of::<BikeL3>(), Round4::of::<BikeL5>()];
+    for (level, scheme) in [1, 3, 5].into_iter().zip(levels) {
+        let settings = Settings::level(level, velo_lab::Decoder::Recall).unwrap();
+        assert_eq!(scheme.with(tuning).is_ok(), settings.point().is_ok());
+        if let Ok(Round4 { tuned, .. }) = scheme.with(tuning) {
+            equals_the_lab(&tuned.plan, tuned.code, settings);
+        }
     }
-    for refused in
-        [Round4::of::<BikeL5>().with(tuning), Round4::of::<BikeL1>().with(tuning.r(11261))]
-    {
-        assert!(refused.unwrap_err().to_string().contains("recall exists only for"));
-    }
+    let refused = Round4::of::<BikeL1>().with(tuning.r(11261));
+    assert!(refused.unwrap_err().to_string().contains("recall exists only for"));
 }

@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 use velo_cpu::{Backend, Block, Scratch};
 use velo_kem::kernels::bike::ErrorVector;
 use velo_kem::kernels::bike::{BlackGrayFlip, ParityCheck};
-use velo_kem::{BikeL1, BikeL3, BikeL5};
+use velo_kem::{BikeL1, BikeL3, BikeL5, ParameterSet};
 use velo_lab::{Settings, Simulator};
 use velo_model::kem::{shake_words, uniform};
 use velo_model::ring::Polynomial;
@@ -34,11 +34,13 @@ pub(super) fn decode(
 
     let (ring, [h0, h1]) = (Ring::new(r, backend), h.map(|half| half.to_words()));
     let key = ParityCheck { supports: [&key[0], &key[1]], halves: [&h0, &h1] };
-    let blocks = DecoderState::blocks(r, key.supports[0].len()) + extra_blocks(r);
-    let mut memory = vec![Block::ZERO; ErrorVector::blocks(r) + blocks];
+    let mut memory = vec![Block::ZERO; ErrorVector::blocks(r) + blocks(r, key.supports[0].len())];
+    // A decoder may not count on what its scratch holds.
+    Scratch::new(&mut memory).take_rest().fill(0x5a5a_a5a5_0ff0_c33c);
     let mut scratch = Scratch::new(&mut memory);
     let mut error = ErrorVector::zero(ring, &mut scratch);
-    let weight = DecoderState::decode(ring, &mut error, key, &syndrome, scratch, |decoding| {
+    error.halves()[1].copy_from_slice(&syndrome);
+    let weight = DecoderState::decode(ring, &mut error, key, scratch, |decoding| {
         plan.decode(decoding);
         decoding.syndrome_weight()
     });
@@ -194,6 +196,21 @@ fn version_5_2_keeps_its_own_decoder_when_it_is_tuned() {
 }
 
 #[test]
+fn another_r_or_count_of_iterations_brings_in_the_specified_decoder() {
+    let default = BikeL1::DEFAULT_DECODER.name();
+    for (tuning, decoder) in [
+        (Tuning::new(), default),
+        (Tuning::new().r(BikeL1::R), default),
+        (Tuning::new().r(11261), "bgf"),
+        (Tuning::new().iterations(5), "bgf"),
+    ] {
+        let tuned = round_4("1").with(tuning).unwrap();
+        assert_eq!(tuned.decoder_name, decoder);
+        equals_the_lab(&tuned.plan, tuned.code, lab_settings(tuned.code, decoder, "standard"));
+    }
+}
+
+#[test]
 fn every_row_of_the_peers_decoder_table() {
     let Some(rows) = velo_vectors::table("vectors/kat/decoder.tsv") else { return };
     assert_eq!(rows.len(), 84);
@@ -201,7 +218,9 @@ fn every_row_of_the_peers_decoder_table() {
         let file = row.text("file");
         let Tuned { code: Code { r, d, .. }, plan, .. } =
             match file.trim_end_matches(".rsp").split('-').collect::<Vec<_>>()[..] {
-                ["bike", level, ..] => round_4(&level[1..]),
+                ["bike", level, ..] => {
+                    round_4(&level[1..]).with(Tuning::new().decoder(Decoder::Bgf)).unwrap()
+                }
                 [.., security, level] => {
                     let security = if security == "cpa" { Security::Cpa } else { Security::Cca };
                     Round2::new(security, level[1..].parse().unwrap()).unwrap().tuned

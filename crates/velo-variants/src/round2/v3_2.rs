@@ -53,6 +53,12 @@ impl Round2 {
         Ok(Self { security: self.security, tuned: self.tuned.with(tuning)? })
     }
 
+    /// The name of its decoder, or `schedule` for one from a file.
+    #[doc(hidden)]
+    pub fn decoder_name(&self) -> &'static str {
+        self.tuned.decoder_name
+    }
+
     /// The length of two ring elements.
     fn pair_bytes(&self) -> usize {
         2 * self.tuned.code.r.div_ceil(8)

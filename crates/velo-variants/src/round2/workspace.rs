@@ -32,7 +32,7 @@ pub fn ring(code: Code) -> Ring {
 /// Runs `work` under the guard.
 pub fn run<T>(code: Code, work: impl FnOnce(Workspace<'_>) -> T) -> T {
     let Code { r, d, t, .. } = code;
-    let decoding = DecoderState::blocks(r, d) + decoder::extra_blocks(r);
+    let decoding = decoder::blocks(r, d);
     // No stream is longer than that of two errors.
     let words = 2 * enough_words(t, r);
     let sampling = Block::count(words) + uniform::blocks(words);
@@ -223,19 +223,14 @@ impl<'a> Workspace<'a> {
     ) -> (ErrorVector<'a>, Mask) {
         let mut error = ErrorVector::zero(self.ring, &mut self.scratch);
         let (ring, code, scratch) = (self.ring, self.code, self.scratch.lend());
-        let succeeded = DecoderState::decode(
-            ring,
-            &mut error,
-            h.parity_check(),
-            syndrome,
-            scratch,
-            |decoding| {
+        error.halves()[1].copy_from_slice(syndrome);
+        let succeeded =
+            DecoderState::decode(ring, &mut error, h.parity_check(), scratch, |decoding| {
                 plan.decode(decoding);
                 let weight = decoding.estimate.iter().map(|half| ring.weight(half)).sum();
                 Mask::equal(decoding.syndrome_weight(), code.noise as u64)
                     & Mask::equal(weight, code.t as u64)
-            },
-        );
+            });
         (error, succeeded)
     }
 }

@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod exchange;
+mod scores;
 
 use std::io::{Read, Write};
 use std::os::unix::fs::FileExt;
@@ -87,6 +88,7 @@ fn leaks_of_typed_keys<P: ParameterSet>(has_key_files: bool) -> Vec<String> {
         ("encapsulate", message, public_key),
         ("decapsulate", secret_key, good),
         ("decapsulate", secret_key, bad),
+        ("decapsulate-by-bgf", secret_key, good),
         ("batch-generate", seed, &[]),
         ("batch-encapsulate", message, public_key),
         ("batch-decapsulate", secret_key, good),

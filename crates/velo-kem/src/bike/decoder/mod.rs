@@ -2,14 +2,14 @@
 
 mod bgf;
 mod bike_flip;
-#[cfg(feature = "kernels")]
+mod choice;
 mod scheduled;
 mod state;
 mod threshold;
 
 pub use bgf::BlackGrayFlip;
 pub use bike_flip::BikeFlip;
-#[cfg(feature = "kernels")]
+pub use choice::{Decoder, Decoders};
 pub use scheduled::Scheduled;
 pub use state::DecoderState;
 #[cfg(feature = "kernels")]

@@ -1,10 +1,8 @@
 //! The decoder that a schedule describes: bit flipping with a score for each position.
 
-use velo_cpu::ct::Mask;
 use velo_ring::DecoderSchedule;
-use velo_ring::counters::{CheckMatrix, Scoring};
+use velo_ring::counters::{CheckMatrix, Scoring, Stage};
 
-use super::state::Half;
 use super::{Decode, DecoderState};
 
 /// A schedule, and the number of passes to run.
@@ -14,27 +12,34 @@ pub struct Scheduled {
 }
 
 impl Scheduled {
-    /// The scratch that it takes from a [`DecoderState`].
-    pub const fn blocks(r: usize) -> usize {
-        2 * CheckMatrix::score_blocks(r)
+    /// Recall at the level with this column weight.
+    pub const fn recall(d: usize) -> Option<Self> {
+        let Some(schedule) = velo_ring::schedule::recall(d as u32) else { return None };
+        Some(Self { schedule, passes: schedule.passes() })
+    }
+
+    /// The scratch of its [`DecoderState`]. On the stack, the counters give up room to the scores.
+    pub const fn blocks(r: usize, d: usize) -> usize {
+        let counting = if cfg!(feature = "alloc") {
+            CheckMatrix::blocks(r, d)
+        } else {
+            CheckMatrix::least_blocks(r, d)
+        };
+        2 * CheckMatrix::score_blocks(r) + counting
     }
 }
 
 impl Decode for Scheduled {
     fn decode(&self, decoding: &mut DecoderState<'_>) {
-        let scores = decoding.least_scores();
+        let (mut scores, d) = (decoding.room_for_scores(), self.schedule.d() as usize);
         for number in 0..self.passes {
-            let weight = decoding.syndrome_weight();
-            let scoring =
-                Scoring::new(self.schedule.pass(number), self.schedule.d() as usize, weight);
-            // Old scores could otherwise undo an estimate that already explains the syndrome.
-            let is_done = Mask::equal(weight, 0);
-            decoding.step(|Half { index, estimate, counters, spare }| {
-                counters.rescore(spare, scores[index], estimate, scoring);
-                for (old, &new) in estimate.iter_mut().zip(&*spare) {
-                    *old = is_done.select(*old, new);
-                }
-            });
+            let stage = match number {
+                0 => Stage::First,
+                _ if number + 1 == self.passes => Stage::Last,
+                _ => Stage::Middle,
+            };
+            let scoring = Scoring::new(self.schedule.pass(number), d, decoding.syndrome_weight());
+            decoding.rescore(&mut scores, scoring.at(stage));
         }
     }
 }

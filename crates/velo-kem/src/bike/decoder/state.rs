@@ -2,7 +2,7 @@
 
 use velo_cpu::Scratch;
 use velo_ring::Ring;
-use velo_ring::counters::{CheckMatrix, SlicedCounters};
+use velo_ring::counters::{CheckMatrix, Scoring, SlicedCounters};
 
 use crate::bike::error_vector::ErrorVector;
 use crate::bike::{ParityCheck, element_blocks};
@@ -18,7 +18,7 @@ pub struct DecoderState<'a> {
     checks: CheckMatrix<'a>,
     majority: u64,
     syndrome: &'a [u64],
-    /// The syndrome less that of the estimate, unless it is stale.
+    /// It starts with the syndrome less that of the estimate, unless it is stale.
     residual: &'a mut [u64],
     is_stale: bool,
     scratch: Scratch<'a>,
@@ -30,20 +30,19 @@ impl<'a> DecoderState<'a> {
         3 * element_blocks(r) + CheckMatrix::blocks(r, d)
     }
 
-    /// Lets `decode` work on the syndrome, and sets `error` to its estimate.
+    /// Lets `decode` work on the syndrome that `error` brings as its e1, and sets `error` to the estimate.
     #[inline(always)]
     pub fn decode<T>(
         ring: Ring,
         error: &'a mut ErrorVector<'_>,
         key: ParityCheck<'a>,
-        syndrome: &'a [u64],
         mut scratch: Scratch<'a>,
         decode: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let checks = CheckMatrix::new(ring, key.supports, key.halves, &mut scratch);
-        let syndrome = checks.set_of(syndrome, &mut scratch);
-        let residual = scratch.take(checks.set_words());
-        residual.copy_from_slice(syndrome);
+        let syndrome = checks.set_of(error.halves()[1], &mut scratch);
+        let residual = checks.room_to_count(&mut scratch);
+        residual[..syndrome.len()].copy_from_slice(syndrome);
         let estimate = error.cleared_blocks().map(|half| &mut half[..checks.set_words()]);
         let majority = key.supports[0].len().div_ceil(2) as u64;
         let mut state =
@@ -66,24 +65,36 @@ impl<'a> DecoderState<'a> {
     }
 
     /// Room for the scores of each half.
-    #[cfg(feature = "kernels")]
-    pub fn least_scores(&mut self) -> [&'a mut [u64]; 2] {
-        [(); 2].map(|()| self.checks.least_scores(&mut self.scratch))
+    pub fn room_for_scores(&mut self) -> [&'a mut [u64]; 2] {
+        [(); 2].map(|()| self.checks.room_for_scores(&mut self.scratch))
     }
 
     /// The weight of the syndrome that the estimate leaves.
     pub fn syndrome_weight(&mut self) -> u64 {
         self.update_residual();
-        self.ring.weight(self.residual)
+        self.ring.weight(&self.residual[..self.syndrome.len()])
     }
 
     /// Takes all counters from that syndrome, and lets `flip` change each half of the estimate.
     pub fn step(&mut self, mut flip: impl FnMut(Half<'_, '_>)) {
         self.update_residual();
-        let mut counters = self.checks.counters(self.residual, self.scratch.lend());
+        let mut scratch = self.scratch.lend();
+        let spare = scratch.take(self.checks.set_words());
+        let mut counters = self.checks.counters_in(self.residual, scratch);
         for (index, estimate) in self.estimate.iter_mut().enumerate() {
             counters.count(index);
-            flip(Half { index, estimate, counters: &mut counters, spare: self.residual });
+            flip(Half { index, estimate, counters: &mut counters, spare });
+        }
+        self.estimate_changed();
+    }
+
+    /// The step of a schedule, which needs no spare set.
+    pub fn rescore(&mut self, scores: &mut [&mut [u64]; 2], scoring: Scoring) {
+        self.update_residual();
+        let mut counters = self.checks.counters_in(self.residual, self.scratch.lend());
+        for (index, estimate) in self.estimate.iter_mut().enumerate() {
+            counters.count(index);
+            counters.rescore(estimate, scores[index], scoring);
         }
         self.estimate_changed();
     }
@@ -116,9 +127,9 @@ impl<'a> DecoderState<'a> {
         if !core::mem::take(&mut self.is_stale) {
             return;
         }
-        self.residual.copy_from_slice(self.syndrome);
-        let [e0, e1] = &self.estimate;
-        self.checks.add_syndrome(self.residual, [e0, e1], self.scratch.lend());
+        let (residual, [e0, e1]) = (&mut self.residual[..self.syndrome.len()], &self.estimate);
+        residual.copy_from_slice(self.syndrome);
+        self.checks.add_syndrome(residual, [e0, e1], self.scratch.lend());
     }
 }
 

@@ -3,7 +3,8 @@
 //! A *plane* holds one bit, of some weight 2^level, for every position. Whenever three planes have
 //! one level, a full adder turns them into a sum and a carry, and frees the third for the next
 //! rotation. The adder runs in that rotation's loop, on data that does not wait for it, and so
-//! fills the slots that the shifts leave idle.
+//! fills the slots that the shifts leave idle. If there is no room for another plane, half adders
+//! move carries up until some level has three.
 
 use velo_cpu::ct::Mask;
 use velo_cpu::{Simd, Vector};
@@ -34,6 +35,54 @@ impl PlaneTally {
             added += 1;
         }
         tally.used
+    }
+
+    /// Up to two planes fewer, at the cost of some half adders.
+    pub const fn fewer_planes_for(inputs: usize) -> usize {
+        let ample = Self::planes_for(inputs);
+        let mut planes = ample;
+        while planes + 2 > ample && planes > 0 && Self::fits(inputs, planes - 1) {
+            planes -= 1;
+        }
+        planes
+    }
+
+    const fn fits(inputs: usize, planes: usize) -> bool {
+        let (mut tally, mut added) = (Self::EMPTY, 0);
+        while added < inputs && tally.used <= planes {
+            while tally.used == planes && tally.next_half_adder().is_some() {}
+            tally.next_input();
+            added += 1;
+        }
+        tally.used <= planes
+    }
+
+    /// Books a half adder towards a full one, unless that is due already or cannot be reached.
+    /// Its sum goes to the first plane and its carry to the second.
+    #[inline(always)]
+    const fn next_half_adder(&mut self) -> Option<[usize; 2]> {
+        // The highest pair that has a pair above it, or else the lowest pair.
+        let (mut chosen, mut level) = (None, 0);
+        while level < LEVELS {
+            if self.counts[level] >= 3 {
+                return None;
+            }
+            let can_carry = self.counts[level] == 2 && level + 1 < LEVELS;
+            if can_carry && (chosen.is_none() || self.counts[level + 1] == 2) {
+                chosen = Some(level);
+            }
+            level += 1;
+        }
+        let Some(level) = chosen else { return None };
+        Some(self.half_adder(level))
+    }
+
+    #[inline(always)]
+    const fn half_adder(&mut self, level: usize) -> [usize; 2] {
+        let [sum, carry, ..] = self.planes[level];
+        self.counts[level] = 1;
+        self.push(level + 1, carry);
+        [sum, carry]
     }
 
     #[inline(always)]
@@ -95,6 +144,11 @@ pub fn add_rotation<V: Vector>(
     window: &[V],
     shifter: Shifter<V>,
 ) {
+    while (tally.used + 1) * rows > planes.len()
+        && let Some(adder) = tally.next_half_adder()
+    {
+        half_add(planes, rows, adder);
+    }
     match tally.next_input() {
         (plane, None) => rotate(
             shifter,
@@ -127,14 +181,16 @@ pub fn finish<V: Vector>(tally: &mut PlaneTally, planes: &mut [V], rows: usize) 
             }
         }
         if tally.counts[level] == 2 {
-            let [sum, carry, ..] = tally.planes[level];
-            tally.counts[level] = 1;
-            tally.push(level + 1, carry);
-            let [sum, carry] = disjoint(planes, rows, [sum, carry]);
-            for (sum, carry) in sum.iter_mut().zip(carry) {
-                (*sum, *carry) = (*sum ^ *carry, *sum & *carry);
-            }
+            half_add(planes, rows, tally.half_adder(level));
         }
+    }
+}
+
+#[inline(always)]
+fn half_add<V: Vector>(planes: &mut [V], rows: usize, adder: [usize; 2]) {
+    let [sum, carry] = disjoint(planes, rows, adder);
+    for (sum, carry) in sum.iter_mut().zip(carry) {
+        (*sum, *carry) = (*sum ^ *carry, *sum & *carry);
     }
 }
 
@@ -186,6 +242,6 @@ pub fn rescore<S: Simd>(
                 *counter = bits;
             }
         }
-        *estimate = scoring.update(scores, *estimate, counters);
+        *estimate = scoring.update_at_stage(scores, *estimate, counters);
     }
 }

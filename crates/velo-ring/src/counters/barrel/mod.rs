@@ -13,7 +13,7 @@ mod segments;
 
 use velo_cpu::{Block, MAX_LANES, Scratch, Simd, dispatch};
 
-use super::{MAX_WEIGHT, Scoring};
+use super::{MAX_WEIGHT, Room, Scoring, Stage, chain};
 use crate::Ring;
 use adder::PlaneTally;
 use rotation::Shifter;
@@ -32,12 +32,17 @@ pub struct BarrelKey<'a> {
 
 impl<'a> BarrelKey<'a> {
     /// The scratch that it keeps, and then that of any call.
-    pub const fn blocks(r: usize, weight: usize) -> usize {
-        let (mut most, mut lanes) = (Ring::mul_blocks(r, JOINT_PRODUCTS), 1);
-        while lanes <= MAX_LANES {
-            let [table, window, planes] =
-                Segments::new(r, lanes).buffer_words(PlaneTally::planes_for(weight));
-            let blocks = Block::count(table) + Block::count(window) + Block::count(planes);
+    pub const fn blocks(room: Room, r: usize, weight: usize) -> usize {
+        let planes = match room {
+            Room::Ample => PlaneTally::planes_for(weight),
+            Room::Tight => PlaneTally::fewer_planes_for(weight),
+        };
+        let most_lanes = if chain::suits_size(r) { MAX_LANES / 2 } else { MAX_LANES };
+        let (product, mut most, mut lanes) = (Ring::mul_blocks(r, JOINT_PRODUCTS), 0, 1);
+        while lanes <= most_lanes {
+            let [table, window, planes] = Segments::new(r, lanes).buffer_words(planes);
+            let counting = Block::count(table) + Block::count(planes);
+            let blocks = Block::count(window) + if counting > product { counting } else { product };
             most = if blocks > most { blocks } else { most };
             lanes *= 2;
         }
@@ -65,6 +70,10 @@ impl<'a> BarrelKey<'a> {
         layout.lanes * layout.rows
     }
 
+    pub fn window_words(&self) -> usize {
+        Segments::of(self.ring).buffer_words(0)[1]
+    }
+
     pub fn add_syndrome(&self, sum: &mut [u64], [e0, e1]: [&[u64]; 2], mut scratch: Scratch<'_>) {
         let terms = [[self.halves[0], e0], [self.halves[1], e1]];
         for &joint in terms.as_chunks::<JOINT_PRODUCTS>().0 {
@@ -86,12 +95,13 @@ pub struct BarrelCounters<'a> {
 }
 
 impl<'a> BarrelCounters<'a> {
-    pub fn new(key: &BarrelKey<'a>, syndrome: &[u64], mut scratch: Scratch<'a>) -> Self {
+    /// The syndrome is at the start of `window`.
+    pub fn new(key: &BarrelKey<'a>, window: &'a mut [u64], mut scratch: Scratch<'a>) -> Self {
         let BarrelKey { ring, schedules, .. } = *key;
         let layout = Segments::of(ring);
-        let [table, window, _] = layout.buffer_words(0);
-        let (table, window, planes) =
-            (scratch.take(table), scratch.take(window), scratch.take_rest());
+        let [table, ..] = layout.buffer_words(0);
+        let (table, planes) = (scratch.take(table), scratch.take_rest());
+        let syndrome = &window[..ring.words()];
         dispatch!(ring.backend(), |simd| layout.fill_table(simd, table, syndrome, planes));
         Self { ring, schedules, layout, table, window, planes, tally: PlaneTally::EMPTY }
     }
@@ -109,21 +119,17 @@ impl<'a> BarrelCounters<'a> {
         self.ring.clear_padding(positions);
     }
 
-    pub fn rescore(
-        &mut self,
-        positions: &mut [u64],
-        scores: &mut [u64],
-        estimate: &[u64],
-        scoring: Scoring,
-    ) {
+    pub fn rescore(&mut self, estimate: &mut [u64], scores: &mut [u64], scoring: Scoring) {
         dispatch!(self.ring.backend(), |simd| {
-            self.layout.split_segments(simd, self.window, estimate);
-            let estimate = &mut simd.vectors(self.window)[..self.layout.rows];
+            if scoring.stage != Stage::First {
+                self.layout.split_segments(simd, self.window, estimate);
+            }
+            let segments = &mut simd.vectors(self.window)[..self.layout.rows];
             let (scores, planes) = (simd.vectors(scores), simd.vectors(self.planes));
-            adder::rescore(simd, estimate, scores, &self.tally, planes, scoring);
-            self.layout.join_segments(simd, positions, self.window);
+            adder::rescore(simd, segments, scores, &self.tally, planes, scoring);
+            self.layout.join_segments(simd, estimate, self.window);
         });
-        self.ring.clear_padding(positions);
+        self.ring.clear_padding(estimate);
     }
 
     #[inline(always)]

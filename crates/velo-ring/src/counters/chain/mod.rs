@@ -14,7 +14,7 @@ mod strips;
 use velo_cpu::ct::Mask;
 use velo_cpu::{Block, Scratch, Simd, Vector, dispatch, unrolled};
 
-use super::Scoring;
+use super::{COUNTER_BITS, Room, Scoring};
 use crate::Ring;
 use steps::{TRIP, Walk};
 use strips::Strips;
@@ -23,10 +23,11 @@ const LANES: usize = 8;
 /// Whether this architecture has a back end with that many.
 pub const IS_BUILT: bool = cfg!(all(target_arch = "x86_64", target_feature = "sse2"));
 
-/// The bits of a counter that each trip adds to, and the others.
+/// The bits of a counter that each trip adds to, and the others below the top one.
 const LOW_BITS: usize = 3;
-const HIGH_BITS: usize = 5;
-/// The trips whose carries are added to the high bits together.
+const HIGH_BITS: usize = 4;
+const TOP_BIT: usize = LOW_BITS + HIGH_BITS;
+/// The trips whose carries are added to the high bits together, or half as many in tight room.
 const CARRIES: usize = 4;
 
 const fn lanes<S: Simd>(_: S) -> usize {
@@ -53,26 +54,31 @@ fn if_wide<S: Simd>(_: S, kernel: impl FnOnce()) {
 }
 
 /// A trip reads this far into the next strip, so very short ones do not suit it.
+pub const fn suits_size(r: usize) -> bool {
+    Strips::rows(r) > TRIP + 1
+}
+
 pub fn suits(ring: Ring) -> bool {
-    IS_BUILT
-        && Strips::rows(ring.r()) > TRIP + 1
-        && dispatch!(ring.backend(), |it| lanes(it)) == LANES
+    IS_BUILT && suits_size(ring.r()) && dispatch!(ring.backend(), |it| lanes(it)) == LANES
 }
 
 /// The chains of h0 and h1.
 pub struct ChainKey<'a> {
     pub strips: Strips,
+    /// 1 if a counter can reach the top bit, and else 0.
+    top_planes: usize,
     forward: [&'a [u64]; 2],
     backward: [&'a [u64]; 2],
 }
 
 impl<'a> ChainKey<'a> {
     /// The scratch that it keeps, and then that of any call.
-    pub const fn blocks(r: usize, weight: usize) -> usize {
+    pub const fn blocks(room: Room, r: usize, weight: usize) -> usize {
         let (steps, rows) = (steps::steps(r, weight), Strips::rows(r));
-        let counting = (2 + LOW_BITS + HIGH_BITS + CARRIES) * rows + 1;
+        let carries = if matches!(room, Room::Tight) { CARRIES / 2 } else { CARRIES };
+        let counting = (1 + TOP_BIT + (weight >> TOP_BIT) + carries) * rows + 1;
         let others = Strips::square_rows(r) + Block::count(steps.next_power_of_two());
-        4 * Block::count(steps) + if counting > others { counting } else { others }
+        4 * Block::count(steps) + rows + if counting > others { counting } else { others }
     }
 
     pub fn new(ring: Ring, supports: [&[u32]; 2], scratch: &mut Scratch<'a>) -> Self {
@@ -83,7 +89,8 @@ impl<'a> ChainKey<'a> {
             steps::plan(strips, [forward, backward], support, scratch.lend());
             [&*forward, &*backward]
         });
-        Self { strips, forward: [f0, f1], backward: [b0, b1] }
+        let top_planes = supports[0].len() >> TOP_BIT;
+        Self { strips, top_planes, forward: [f0, f1], backward: [b0, b1] }
     }
 
     pub fn add_syndrome(&self, sum: &mut [u64], error: [&[u64]; 2], mut scratch: Scratch<'_>) {
@@ -115,17 +122,18 @@ pub struct ChainCounters<'a> {
     /// Row by row, one vector for each bit of the counters.
     low: &'a mut [u64],
     high: &'a mut [u64],
+    /// Empty for a light key.
+    top: &'a mut [u64],
     /// Trip by trip, the carries out of the low bits.
     carries: &'a mut [u64],
 }
 
 impl<'a> ChainCounters<'a> {
-    pub fn new(key: &'a ChainKey<'a>, syndrome: &[u64], mut scratch: Scratch<'a>) -> Self {
-        let [copy, low, high, carries] =
-            [1, LOW_BITS, HIGH_BITS, CARRIES].map(|sets| scratch.take(sets * key.strips.words()));
-        copy.copy_from_slice(syndrome);
+    pub fn new(key: &'a ChainKey<'a>, syndrome: &'a [u64], mut scratch: Scratch<'a>) -> Self {
+        let [low, high, top] = [LOW_BITS, HIGH_BITS, key.top_planes]
+            .map(|sets| scratch.take(sets * key.strips.words()));
         let moving = scratch.take(key.strips.words() + LANES);
-        Self { key, syndrome: copy, moving, low, high, carries }
+        Self { key, syndrome, moving, low, high, top, carries: scratch.take_rest() }
     }
 
     pub fn count(&mut self, half: usize) {
@@ -137,10 +145,18 @@ impl<'a> ChainCounters<'a> {
         let (rows, zero) = (self.key.strips.rows, simd.splat(0));
         let low = &mut simd.vectors(self.low).as_chunks_mut::<LOW_BITS>().0[..rows];
         let high = &mut simd.vectors(self.high).as_chunks_mut::<HIGH_BITS>().0[..rows];
-        let carries = simd.vectors(self.carries);
+        let (top, carries) = (simd.vectors(self.top), simd.vectors(self.carries));
+        let is_tight = carries.len() < CARRIES * rows;
+        let together = if is_tight { CARRIES / 2 } else { CARRIES };
+        let (carries, mut later) = (&mut carries[..together * rows], chain.as_chunks().0);
         let mut walk = Walk::new(simd, self.key.strips, simd.vectors(self.moving), self.syndrome);
         low.fill([zero; LOW_BITS]);
-        for (group, trips) in chain.as_chunks().0.chunks(CARRIES).enumerate() {
+        top.fill(zero);
+        let mut is_first = true;
+        // `chunks` would divide.
+        while !later.is_empty() {
+            let trips;
+            (trips, later) = later.split_at(together.min(later.len()));
             for (number, trip) in trips.iter().enumerate() {
                 let eights = &mut carries[number * rows..][..rows];
                 walk.trip(
@@ -157,10 +173,10 @@ impl<'a> ChainCounters<'a> {
                 );
             }
             carries[trips.len() * rows..].fill(zero);
-            if group == 0 {
-                add_carries::<_, true>(high, carries, zero);
-            } else {
-                add_carries::<_, false>(high, carries, zero);
+            match (is_tight, core::mem::take(&mut is_first)) {
+                (false, true) => add_carries::<_, true>(high, top, carries, zero),
+                (false, false) => add_carries::<_, false>(high, top, carries, zero),
+                (true, is_first) => add_two_carries(high, top, carries, is_first, zero),
             }
         }
     }
@@ -169,45 +185,41 @@ impl<'a> ChainCounters<'a> {
         let strips = self.key.strips;
         on_wide!(strips.ring, |simd| {
             // The counter reaches the threshold if adding 256 less the threshold to it carries.
-            let reachable = Mask::equal(threshold >> (LOW_BITS + HIGH_BITS), 0);
-            let mut is_zero = [simd.splat(0); LOW_BITS + HIGH_BITS];
+            let reachable = Mask::equal(threshold >> COUNTER_BITS, 0);
+            let mut is_zero = [simd.splat(0); COUNTER_BITS];
             for (bit, is_zero) in is_zero.iter_mut().enumerate() {
                 *is_zero = simd.splat((reachable & !Mask::bit(threshold, bit as u32)).word());
             }
             let low = simd.vectors(self.low).as_chunks::<LOW_BITS>().0;
             let high = simd.vectors(self.high).as_chunks::<HIGH_BITS>().0;
             let positions = &mut simd.vectors(positions)[..strips.rows];
-            for ((reached, low), high) in positions.iter_mut().zip(low).zip(high) {
+            let (top, zero) = (simd.vectors(self.top), simd.splat(0));
+            for (row, ((reached, low), high)) in positions.iter_mut().zip(low).zip(high).enumerate()
+            {
                 let mut carry = simd.splat(reachable.word());
                 unrolled!(BIT in 0 1 2, carry = carry.majority(low[BIT], is_zero[BIT]));
-                unrolled!(BIT in 0 1 2 3 4, carry = carry.majority(high[BIT], is_zero[LOW_BITS + BIT]));
-                *reached = carry;
+                unrolled!(BIT in 0 1 2 3, carry = carry.majority(high[BIT], is_zero[LOW_BITS + BIT]));
+                *reached = carry.majority(*top.get(row).unwrap_or(&zero), is_zero[TOP_BIT]);
             }
             positions[strips.rows - 1] = positions[strips.rows - 1] & strips.last_row_mask(simd);
         });
     }
 
-    pub fn rescore(
-        &mut self,
-        positions: &mut [u64],
-        scores: &mut [u64],
-        estimate: &[u64],
-        scoring: Scoring,
-    ) {
+    pub fn rescore(&mut self, estimate: &mut [u64], scores: &mut [u64], scoring: Scoring) {
         let strips = self.key.strips;
         on_wide!(strips.ring, |simd| {
             let (scoring, rows) = (scoring.on(simd), strips.rows);
             let low = &simd.vectors(self.low).as_chunks::<LOW_BITS>().0[..rows];
             let high = &simd.vectors(self.high).as_chunks::<HIGH_BITS>().0[..rows];
             let scores = &mut simd.vectors(scores).as_chunks_mut().0[..rows];
-            let estimate = &estimate.as_chunks::<LANES>().0[..rows];
-            let positions = &mut simd.vectors(positions)[..rows];
+            let estimate = &mut simd.vectors(estimate)[..rows];
+            let (top, zero) = (simd.vectors(self.top), simd.splat(0));
             for row in 0..rows {
-                let ([a, b, c], [d, e, f, g, h]) = (low[row], high[row]);
-                let old = simd.load(&estimate[row]);
-                positions[row] = scoring.update(&mut scores[row], old, [a, b, c, d, e, f, g, h]);
+                let ([a, b, c], [d, e, f, g]) = (low[row], high[row]);
+                let counters = [a, b, c, d, e, f, g, *top.get(row).unwrap_or(&zero)];
+                estimate[row] = scoring.update_at_stage(&mut scores[row], estimate[row], counters);
             }
-            positions[rows - 1] = positions[rows - 1] & strips.last_row_mask(simd);
+            estimate[rows - 1] = estimate[rows - 1] & strips.last_row_mask(simd);
         });
     }
 }
@@ -223,6 +235,7 @@ fn add<V: Vector>(sum: &mut V, a: V, b: V) -> V {
 #[inline(always)]
 fn add_carries<V: Vector, const IS_FIRST: bool>(
     high: &mut [[V; HIGH_BITS]],
+    top: &mut [V],
     carries: &[V],
     zero: V,
 ) {
@@ -233,8 +246,34 @@ fn add_carries<V: Vector, const IS_FIRST: bool>(
         let mut bits = if IS_FIRST { [zero; HIGH_BITS] } else { high[row] };
         let pair = (add(&mut bits[0], a[row], b[row]), add(&mut bits[0], c[row], d[row]));
         let mut carry = add(&mut bits[1], pair.0, pair.1);
-        unrolled!(BIT in 2 3 4, (bits[BIT], carry) = (bits[BIT] ^ carry, bits[BIT] & carry));
-        let _ = carry;
+        unrolled!(BIT in 2 3, (bits[BIT], carry) = (bits[BIT] ^ carry, bits[BIT] & carry));
+        add_to_top(top, row, carry);
         high[row] = bits;
+    }
+}
+
+#[inline(always)]
+fn add_two_carries<V: Vector>(
+    high: &mut [[V; HIGH_BITS]],
+    top: &mut [V],
+    carries: &[V],
+    is_first: bool,
+    zero: V,
+) {
+    if is_first {
+        high.fill([zero; HIGH_BITS]);
+    }
+    let (first, second) = carries.split_at(high.len());
+    for (row, ((bits, &a), &b)) in high.iter_mut().zip(first).zip(second).enumerate() {
+        let mut carry = add(&mut bits[0], a, b);
+        unrolled!(BIT in 1 2 3, (bits[BIT], carry) = (bits[BIT] ^ carry, bits[BIT] & carry));
+        add_to_top(top, row, carry);
+    }
+}
+
+#[inline(always)]
+fn add_to_top<V: Vector>(top: &mut [V], row: usize, carry: V) {
+    if let Some(bits) = top.get_mut(row) {
+        *bits = *bits ^ carry;
     }
 }

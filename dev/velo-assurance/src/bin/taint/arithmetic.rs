@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use velo_cpu::{Backend, Block, Scratch};
 use velo_kem::ParameterSet;
-use velo_ring::counters::{CheckMatrix, Scoring};
+use velo_ring::counters::{CheckMatrix, Scoring, Stage};
 use velo_ring::schedule::Pass;
 use velo_ring::{CyclicRing, DivisionInversion, Element, Ring, SparseProduct};
 
@@ -37,25 +37,30 @@ pub fn all() {
 /// The kernels whose path depends on the level, once each.
 pub fn kernels<P: ParameterSet>() {
     let ring = Ring::new(P::R, Backend::selected());
-    let decoding = CheckMatrix::blocks(P::R, P::D) + CheckMatrix::score_blocks(P::R);
-    let mut memory = vec![Block::ZERO; Ring::mul_blocks(P::R, 2) + decoding];
+    let mut memory = vec![Block::ZERO; Ring::mul_blocks(P::R, 2)];
     let (mut a, mut b) = (vec![1; ring.words()], vec![0; ring.words()]);
     let mut support = Vec::from_iter(0..P::D as u32);
     mark_secret(&mut a);
     mark_secret(&mut support);
     ring.mul(&mut b, &a, &a, Scratch::new(&mut memory));
     ring.mul_add(&mut b, [[&a, &a]; 2], Scratch::new(&mut memory));
+    // With the least scratch, counting takes the path of a build without an allocator.
+    let sets = Block::count(ring.words()) + CheckMatrix::score_blocks(P::R);
+    let mut memory = vec![Block::ZERO; sets + CheckMatrix::least_blocks(P::R, P::D)];
     let mut scratch = Scratch::new(&mut memory);
     let checks = CheckMatrix::new(ring, [&support; 2], [&a; 2], &mut scratch);
     let (syndrome, set) = (checks.set_of(&b, &mut scratch), scratch.take(checks.set_words()));
-    let scores = checks.least_scores(&mut scratch);
+    let scores = checks.room_for_scores(&mut scratch);
     let mut counters = checks.counters(syndrome, scratch.lend());
     counters.count(0);
     counters.at_least(set, ring.weight(&a));
     // Each memory takes its own path through the additions.
     for memory in 0..=8 {
         let pass = black_box(Pass { intercept: 200, slope: 100, minimum: 280, hold: 2, memory });
-        counters.rescore(set, scores, syndrome, Scoring::new(pass, P::D, ring.weight(&a)));
+        let scoring = Scoring::new(pass, P::D, ring.weight(&a));
+        for stage in [Stage::First, Stage::Middle, Stage::Last] {
+            counters.rescore(set, scores, scoring.at(black_box(stage)));
+        }
     }
     checks.add_syndrome(set, [syndrome; 2], scratch.lend());
     checks.make_element(set, scratch);

@@ -1,11 +1,12 @@
 //! The operations of `velo-kem`.
 
 use velo_assurance::Replay;
-use velo_kem::{Ciphertext, Layout, ParameterSet, SecretKey, SharedSecret, batch};
+use velo_kem::{Ciphertext, Decoder, Layout, ParameterSet, SecretKey, SharedSecret, batch};
 
 use crate::marks::{mark_secret, secret_seed};
 
-/// Key generation, encapsulation, and decapsulation of a good and of a bad ciphertext.
+/// Key generation, encapsulation, and decapsulation of a good ciphertext by the default decoder and
+/// of a bad one by BGF. No branch can tell the two ciphertexts apart, so each covers its decoder.
 pub fn exchange<P: ParameterSet>() -> SharedSecret {
     let key = SecretKey::<P>::generate_with_rng(&mut Replay(&secret_seed(1)));
     let (ciphertext, sent) = key.public_key().encapsulate_with_rng(&mut Replay(&secret_seed(2)));
@@ -15,7 +16,8 @@ pub fn exchange<P: ParameterSet>() -> SharedSecret {
     let mut bad = ciphertext.as_bytes().to_vec();
     bad[..100].iter_mut().for_each(|byte| *byte = !*byte);
     let stored = key.to_bytes(Layout::Long).or_else(|_| key.to_bytes(Layout::Compact));
-    let parsed = SecretKey::<P>::from_bytes(&stored.unwrap()).unwrap();
+    let mut parsed = SecretKey::<P>::from_bytes(&stored.unwrap()).unwrap();
+    parsed.set_decoder(Decoder::Bgf).unwrap();
     assert!(parsed.decapsulate(&Ciphertext::from_bytes(&bad).unwrap()) != sent);
     received
 }
@@ -45,7 +47,10 @@ pub fn imports_with_mu<P: ParameterSet>() {
 }
 
 pub fn batches<P: ParameterSet>() {
-    let keys = batch::generate_with_rng::<P>(3, &mut Replay(&secret_seed(4)));
+    let mut keys = batch::generate_with_rng::<P>(3, &mut Replay(&secret_seed(4)));
+    for (key, decoder) in keys.iter_mut().zip([Decoder::Bgf, Decoder::BikeFlip, Decoder::Recall]) {
+        key.set_decoder(decoder).unwrap();
+    }
     let sent = batch::encapsulate_with_rng::<P>(
         keys.iter().map(SecretKey::public_key),
         &mut Replay(&secret_seed(5)),

@@ -1,0 +1,71 @@
+//! The decoders that a key can use, by name.
+
+use core::fmt;
+
+use super::{BikeFlip, BlackGrayFlip, Decode, DecoderState, Scheduled};
+
+/// How decapsulation finds the sender's error. All run in constant time.
+///
+/// The choice changes no byte on the wire, and the sender need not know it. Two decoders give
+/// different secrets only for a ciphertext that one of them fails to decode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Decoder {
+    /// Black-Gray-Flip, of specification v5.1. It fails exactly where liboqs does.
+    Bgf,
+    /// The decoder of specification v5.2.
+    BikeFlip,
+    /// Velo's own decoder, which remembers its counters from pass to pass. A later release may
+    /// change its constants. `docs/recall.md` defines it, and says which levels have it.
+    Recall,
+}
+
+impl Decoder {
+    /// Its name on the command line and in Python, such as `bike-flip`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Bgf => "bgf",
+            Self::BikeFlip => "bike-flip",
+            Self::Recall => "recall",
+        }
+    }
+
+    /// The scratch of its [`DecoderState`].
+    pub(crate) const fn blocks(self, r: usize, d: usize) -> usize {
+        match self {
+            Self::Bgf | Self::BikeFlip => DecoderState::blocks(r, d),
+            Self::Recall => Scheduled::blocks(r, d),
+        }
+    }
+}
+
+impl fmt::Display for Decoder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// Each [`Decoder`] with the constants of one level.
+pub struct Decoders {
+    bgf: BlackGrayFlip,
+    bike_flip: BikeFlip,
+    recall: Option<Scheduled>,
+}
+
+impl Decoders {
+    /// Those of the level with this column weight.
+    pub const fn published(d: usize) -> Self {
+        let (bgf, bike_flip) = (BlackGrayFlip::published(d), BikeFlip::published(d));
+        Self { bgf, bike_flip, recall: Scheduled::recall(d) }
+    }
+
+    /// `None` if the level lacks that decoder.
+    pub const fn get(&self, decoder: Decoder) -> Option<&dyn Decode> {
+        match (decoder, &self.recall) {
+            (Decoder::Bgf, _) => Some(&self.bgf),
+            (Decoder::BikeFlip, _) => Some(&self.bike_flip),
+            (Decoder::Recall, Some(recall)) => Some(recall),
+            (Decoder::Recall, None) => None,
+        }
+    }
+}
