@@ -101,7 +101,7 @@ fn lines(scheme: &str, vetting: &Vetting) -> Vec<String> {
         Verdict::Ordinary => {
             "Nothing sets this key apart from a random one. That does not prove a low failure rate."
         }
-        Verdict::Weak => "Decoding fails with this key, and failures reveal it. Replace it.",
+        Verdict::Weak => "BGF fails with this key, and failures reveal it. Replace it.",
         _ => {
             "Fewer than one key in a million has this much structure. Replace it, and check its source."
         }
@@ -112,7 +112,7 @@ fn lines(scheme: &str, vetting: &Vetting) -> Vec<String> {
         format!("multiplicity  {in_h0} in h0 and {in_h1} in h1: {}", feature(vetting.multiplicity)),
         format!("overlap       {}", feature(vetting.overlap)),
         format!("gathering     {}", feature(vetting.gathering)),
-        format!("decoding      {}", describe(vetting.rate, CONFIDENCE)),
+        format!("decoding      by BGF, {}", describe(vetting.rate, CONFIDENCE)),
         format!("verdict       {}. {advice}", vetting.verdict()),
         String::new(),
         CAUTION.into(),
