@@ -80,7 +80,6 @@ pub(crate) fn code(error: velo_schemes::Error) -> c_int {
         | Error::SecretKeyIndexRange
         | Error::SecretKeyIndices
         | Error::SecretKeyMismatch => VELO_ERROR_SECRET_KEY,
-        Error::DecoderLevel => VELO_ERROR_DECODER,
         Error::Randomness => VELO_ERROR_RANDOMNESS,
         _ => VELO_ERROR_INTERNAL,
     }

@@ -50,8 +50,6 @@ pub enum Error {
     Randomness,
     /// The long layout was asked of a key of BIKE v5.2.
     NoLongLayout,
-    /// A decoder was chosen at a level that lacks it.
-    DecoderLevel,
 }
 
 impl Error {
@@ -98,7 +96,6 @@ impl fmt::Display for Error {
             Self::KeyFile => "the key file is not well-formed SubjectPublicKeyInfo or PKCS#8",
             Self::KeyFileAlgorithm => "the key file is for another algorithm or level",
             Self::NoLongLayout => "BIKE v5.2 has no long layout, expected compact or seed",
-            Self::DecoderLevel => "that decoder does not exist at this level",
             Self::Randomness => "the operating system gave no random bytes",
         })
     }

@@ -3,7 +3,7 @@
 
 use core::convert::Infallible;
 
-use crate::levels::{Operation, decoder_at};
+use crate::levels::Operation;
 use crate::{Ciphertext, Error, ParameterSet, PublicKey, SecretKey, SharedSecret, bike};
 
 /// Encapsulates a chosen message m.
@@ -33,7 +33,7 @@ pub fn decode<P: ParameterSet>(
 ) -> Result<(), Error> {
     Error::check_length("syndrome", P::PUBLIC_KEY_BYTES, syndrome.len())?;
     Error::check_length("estimate buffer", 2 * P::PUBLIC_KEY_BYTES, estimate.len())?;
-    let (decoder, key) = (decoder_at::<P>(P::SPECIFIED_DECODER)?, key.view().parity_check);
+    let (decoder, key) = (P::DECODERS.get(P::SPECIFIED_DECODER), key.view().parity_check);
     P::guarded(Operation::Decapsulate(P::SPECIFIED_DECODER), &mut |scratch| {
         bike::decode_syndrome(P::PARAMETERS, decoder, estimate, key, syndrome, scratch);
     });

@@ -5,11 +5,11 @@ use core::fmt::Debug;
 use velo_cpu::Scratch;
 use velo_ring::Inversion;
 
-use crate::bike::decoder::{Decode, Decoder, Decoders};
+use crate::bike::decoder::{Decoder, Decoders};
 use crate::bike::sampler::Sampler;
 use crate::bike::{self, KeyBinding, Parameters};
+use crate::hash;
 use crate::secret::Blank;
-use crate::{Error, hash};
 
 /// A BIKE parameter set: [`BikeL1`], [`BikeL3`] or [`BikeL5`], one of them with other `options`, or
 /// [`BikeV52L1`], [`BikeV52L3`] or [`BikeV52L5`]. This trait is sealed.
@@ -61,11 +61,6 @@ pub trait Storage {
     fn guarded(operation: Operation, work: &mut dyn FnMut(Scratch<'_>));
 }
 
-/// A decoder with the constants of a level.
-pub fn decoder_at<P: Storage>(decoder: Decoder) -> Result<&'static dyn Decode, Error> {
-    P::DECODERS.get(decoder).ok_or(Error::DecoderLevel)
-}
-
 /// The scratch of `count` decapsulations side by side.
 pub const fn decapsulate_blocks<P: Storage>(decoder: Decoder, count: usize) -> usize {
     let parameters = P::PARAMETERS;
@@ -92,9 +87,8 @@ const fn v5_2<L: Storage>() -> Parameters<'static> {
 }
 
 macro_rules! level {
-    ($(#[$doc:meta])* $level:ident, $name:literal, arc $arc:literal, r $r:literal, d $d:literal, t $t:literal,
-        decoder $default:ident) => {
-        level!($(#[$doc])* $level, $name, Some($arc), Bgf, $default,
+    ($(#[$doc:meta])* $level:ident, $name:literal, arc $arc:literal, r $r:literal, d $d:literal, t $t:literal) => {
+        level!($(#[$doc])* $level, $name, Some($arc), Bgf, Recall,
             v5_1($r, $d, $t, &const { Inversion::new($r) }));
     };
     ($(#[$doc:meta])* $level:ident, $name:literal, v5_2 of $base:ident) => {
@@ -116,11 +110,6 @@ macro_rules! level {
             const NAME: &'static str = $name;
             const DEFAULT_DECODER: Decoder = Decoder::$default;
         }
-
-        const _: () = assert!(
-            $level::DECODERS.get($level::DEFAULT_DECODER).is_some(),
-            "the default decoder has no schedule at this level"
-        );
 
         impl Storage for $level {
             const PARAMETERS: &'static Parameters<'static> = &$parameters;
@@ -149,20 +138,19 @@ macro_rules! level {
     };
 }
 
-// `decoder` is the default of the level, and of every scheme and front end that is built on it.
 level! {
     /// Level 1, comparable to AES-128: public keys of 1541 bytes and ciphertexts of 1573.
-    BikeL1, "bike-l1", arc 1, r 12323, d 71, t 134, decoder Recall
+    BikeL1, "bike-l1", arc 1, r 12323, d 71, t 134
 }
 
 level! {
     /// Level 3, comparable to AES-192: public keys of 3083 bytes and ciphertexts of 3115.
-    BikeL3, "bike-l3", arc 2, r 24659, d 103, t 199, decoder Recall
+    BikeL3, "bike-l3", arc 2, r 24659, d 103, t 199
 }
 
 level! {
     /// Level 5, comparable to AES-256: public keys of 5122 bytes and ciphertexts of 5154.
-    BikeL5, "bike-l5", arc 3, r 40973, d 137, t 264, decoder BikeFlip
+    BikeL5, "bike-l5", arc 3, r 40973, d 137, t 264
 }
 
 level! {

@@ -8,7 +8,7 @@ use velo_cpu::guarded_on_stack;
 use zeroize::ZeroizeOnDrop;
 
 use crate::bike::{self, Decapsulation, Key, KeyMut, ParityCheck, layout};
-use crate::levels::{Operation, decoder_at};
+use crate::levels::Operation;
 use crate::secret::{Blank, Secret};
 use crate::{Ciphertext, Decoder, Error, Layout, ParameterSet, PublicKey, SharedSecret};
 
@@ -124,16 +124,13 @@ impl<P: ParameterSet> SecretKey<P> {
     /// use velo_kem::{BikeL1, Decoder, SecretKey};
     ///
     /// let mut key = SecretKey::<BikeL1>::generate()?;
-    /// key.set_decoder(Decoder::Bgf)?;
+    /// key.set_decoder(Decoder::Bgf);
     /// let (ciphertext, sent) = key.public_key().encapsulate()?;
     /// assert_eq!(key.decapsulate(&ciphertext), sent);
     /// # Ok::<(), velo_kem::Error>(())
     /// ```
-    ///
-    /// # Errors
-    /// If the level lacks that decoder. Every level has BGF and BIKE-flip.
-    pub fn set_decoder(&mut self, decoder: Decoder) -> Result<(), Error> {
-        decoder_at::<P>(decoder).map(|_| self.decoder = decoder)
+    pub fn set_decoder(&mut self, decoder: Decoder) {
+        self.decoder = decoder;
     }
 
     /// Recovers the sender's secret. A bad ciphertext gives an unrelated one, in the same time.
@@ -151,7 +148,7 @@ impl<P: ParameterSet> SecretKey<P> {
         ciphertext: &'a [u8],
         secret: &'a mut SharedSecret,
     ) -> Decapsulation<'a> {
-        let decoder = P::DECODERS.get(self.decoder).expect("the level has the key's decoder");
+        let decoder = P::DECODERS.get(self.decoder);
         Decapsulation { key: self.view(), decoder, ciphertext, secret: &mut secret.0 }
     }
 

@@ -4,7 +4,7 @@
 mod common;
 
 use sha2::{Digest, Sha256};
-use velo_kem::{Decoder, EphemeralKey, Error, Layout, ParameterSet, batch, hazmat, kat};
+use velo_kem::{Decoder, EphemeralKey, Layout, ParameterSet, batch, hazmat, kat};
 use velo_model::kem::{Parameters, SecretKey};
 use velo_vectors::{Record, on_each_backend};
 
@@ -89,7 +89,7 @@ fn nist_files() {
 fn own_hard_cases() {
     fn exchange<P: ParameterSet>(key: &SecretKey, message: &[u8; 32]) -> (bool, String) {
         let mut key = velo_kem::SecretKey::<P>::from_bytes(&key.compact_bytes()).unwrap();
-        key.set_decoder(Decoder::Bgf).unwrap();
+        key.set_decoder(Decoder::Bgf);
         let (ciphertext, sent) = hazmat::encapsulate_with_seed(key.public_key(), message);
         let received = key.decapsulate(&ciphertext);
         (sent == received, hex::encode(received))
@@ -117,16 +117,13 @@ fn every_path_accepts_what_bgf_rejects_unless_it_is_given_bgf() {
             ["h0", "h1"].map(|half| case.text(half).split(',').map(|one| one.parse().unwrap()));
         let (parameters, supports) = (common::model::<P>(), supports.map(Iterator::collect));
         let stored = SecretKey { parameters, supports, sigma: vec![0; 32] }.compact_bytes();
-        let key_with = |decoder: Option<Decoder>| {
+        let keys = [Some(Decoder::Bgf), Some(Decoder::BikeFlip), Some(Decoder::Recall), None];
+        let keys = keys.map(|decoder| {
             let mut key = velo_kem::SecretKey::<P>::from_bytes(&stored).unwrap();
-            assert_eq!(key.decoder(), P::DEFAULT_DECODER);
-            decoder.map_or(Ok(()), |decoder| key.set_decoder(decoder)).map(|()| key)
-        };
-        let recall = key_with(Some(Decoder::Recall));
-        let has_recall = velo_ring::schedule::recall(P::D as u32).is_some();
-        assert_eq!(recall.as_ref().err(), (!has_recall).then_some(&Error::DecoderLevel));
-        let others = [Some(Decoder::Bgf), Some(Decoder::BikeFlip), None].map(key_with);
-        let keys: Vec<_> = others.into_iter().chain([recall]).flatten().collect();
+            assert_eq!(key.decoder(), Decoder::Recall);
+            decoder.into_iter().for_each(|decoder| key.set_decoder(decoder));
+            key
+        });
 
         let (ciphertext, sent) = hazmat::encapsulate_with_seed(keys[0].public_key(), &[7; 32]);
         let together = batch::decapsulate(keys.iter().map(|key| (key, &ciphertext)));

@@ -37,7 +37,7 @@ pub enum Decoder {
     BikeFlip,
     /// `schedule`: the decoder that [`Settings::schedule`](crate::Settings::schedule) describes.
     Schedule,
-    /// `recall`: the schedule that Velo ships for the d of Level 1 or 3.
+    /// `recall`: the schedule that Velo ships for the d of a level.
     Recall,
     /// `bf-max`: BF-Max. An iteration flips one position whose counter is largest.
     BfMax,

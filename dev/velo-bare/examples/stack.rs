@@ -42,8 +42,8 @@ fn print_peaks<P: ParameterSet>(level: u32) {
     key.write_bytes(Layout::Compact, &mut compact).unwrap();
     let decapsulation = |decoder| {
         let mut key = SecretKey::<P>::from_seed(&[1; 64]);
-        let chosen = key.set_decoder(decoder);
-        chosen.map_or("none".into(), |()| peak(&|| _ = black_box(&key.decapsulate(&ciphertext))))
+        key.set_decoder(decoder);
+        peak(&|| _ = black_box(&key.decapsulate(&ciphertext)))
     };
     let peaks = [
         peak(&|| _ = black_box(&SecretKey::<P>::from_seed(&[1; 64]))),

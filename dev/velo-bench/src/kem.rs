@@ -61,21 +61,18 @@ pub fn beside_bgf<P: ParameterSet>(rounds: usize) {
     let (ciphertext, secret) = encaps::<P>(&public_key);
     let parse = |decoder| {
         let mut key = SecretKey::<P>::from_bytes(&secret_key).unwrap();
-        key.set_decoder(decoder).map(|()| key)
+        key.set_decoder(decoder);
+        key
     };
-    let has_recall = parse(Decoder::Recall).is_ok();
-    let third = if has_recall { Decoder::Recall } else { Decoder::Bgf };
-    let (decoders, ciphertext) = ([Decoder::Bgf, Decoder::BikeFlip, third], &ciphertext);
-    let keys = decoders.map(|decoder| parse(decoder).unwrap());
+    let (decoders, ciphertext) = ([Decoder::Bgf, Decoder::BikeFlip, Decoder::Recall], &ciphertext);
+    let keys = decoders.map(parse);
     assert!(keys.iter().all(|key| decaps_with(key, ciphertext) == secret));
 
-    let from_bytes =
-        |decoder| contestant(move || decaps_with(&parse(decoder).unwrap(), ciphertext));
+    let from_bytes = |decoder| contestant(move || decaps_with(&parse(decoder), ciphertext));
     let parsed = keys.each_ref().map(|key| contestant(|| decaps_with(key, ciphertext)));
     for (name, contestants) in [("from bytes", decoders.map(from_bytes)), ("parsed", parsed)] {
         let [bgf, flip, recall] = race(rounds, contestants);
-        let recall = if has_recall { format!("{:.3}", recall / bgf) } else { "none".into() };
-        println!("| {} | {name} | {bgf:.1} | {:.3} | {recall} |", P::NAME, flip / bgf);
+        println!("| {} | {name} | {bgf:.1} | {:.3} | {:.3} |", P::NAME, flip / bgf, recall / bgf);
     }
 }
 

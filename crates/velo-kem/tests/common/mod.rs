@@ -63,7 +63,7 @@ pub fn decapsulate<P: ParameterSet>(key: &[u8], ciphertext: &[u8]) -> Vec<u8> {
 /// The same with the decoder of the peers, for answers that depend on it.
 pub fn decapsulate_with_bgf<P: ParameterSet>(key: &[u8], ciphertext: &[u8]) -> Vec<u8> {
     let mut key = SecretKey::<P>::from_bytes(key).unwrap();
-    key.set_decoder(Decoder::Bgf).unwrap();
+    key.set_decoder(Decoder::Bgf);
     key.decapsulate(&Ciphertext::from_bytes(ciphertext).unwrap()).as_bytes().to_vec()
 }
 

@@ -3,13 +3,14 @@
 use super::{DecoderSchedule, Pass};
 
 /// For messages.
-pub const RECALL_LEVELS: &str = "Levels 1 and 3";
+pub const RECALL_LEVELS: &str = "Levels 1, 3 and 5";
 
 /// Recall at the level with this column weight.
 pub const fn recall(d: u32) -> Option<DecoderSchedule> {
     match d {
         71 => Some(LEVEL_1),
         103 => Some(LEVEL_3),
+        137 => Some(LEVEL_5),
         _ => None,
     }
 }
@@ -43,5 +44,19 @@ const LEVEL_3: DecoderSchedule = DecoderSchedule::new(
         pass(394, 12, 334, -1, 4),
         pass(326, 41, 334, -3, 2),
         pass(275, 70, 334, -4, 3),
+    ],
+);
+
+const LEVEL_5: DecoderSchedule = DecoderSchedule::new(
+    40973,
+    137,
+    &[
+        pass(497, 35, 506, 0, 0),
+        pass(536, 10, 506, -7, 7),
+        pass(315, 58, 506, -6, 6),
+        pass(314, 56, 506, -5, 6),
+        pass(525, 11, 506, -1, 2),
+        pass(493, 15, 506, -2, 3),
+        pass(435, 37, 506, 0, 4),
     ],
 );

@@ -88,6 +88,7 @@ impl<P: ParameterSet> Decapsulator for SecretKey<P> {
     }
 
     fn set_decoder(&mut self, decoder: velo_kem::Decoder) -> Result<()> {
-        Ok(Self::set_decoder(self, decoder)?)
+        Self::set_decoder(self, decoder);
+        Ok(())
     }
 }

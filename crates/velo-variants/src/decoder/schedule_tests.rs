@@ -115,15 +115,13 @@ fn a_scheme_runs_a_schedule_for_its_own_code_only() {
 }
 
 #[test]
-fn recall_is_the_labs_at_each_level_that_has_it() {
+fn recall_is_the_labs_at_each_level() {
     let tuning = Tuning::new().decoder("Recall".parse().unwrap());
     let levels = [Round4::of::<BikeL1>(), Round4::of::<BikeL3>(), Round4::of::<BikeL5>()];
     for (level, scheme) in [1, 3, 5].into_iter().zip(levels) {
         let settings = Settings::level(level, velo_lab::Decoder::Recall).unwrap();
-        assert_eq!(scheme.with(tuning).is_ok(), settings.point().is_ok());
-        if let Ok(Round4 { tuned, .. }) = scheme.with(tuning) {
-            equals_the_lab(&tuned.plan, tuned.code, settings);
-        }
+        let Round4 { tuned, .. } = scheme.with(tuning).unwrap();
+        equals_the_lab(&tuned.plan, tuned.code, settings);
     }
     let refused = Round4::of::<BikeL1>().with(tuning.r(11261));
     assert!(refused.unwrap_err().to_string().contains("recall exists only for"));

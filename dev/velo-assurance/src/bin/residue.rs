@@ -125,7 +125,7 @@ fn run<P: ParameterSet>(operation: &str, secret: &[u8], public: &[u8]) {
         "decapsulate-by-bgf" | "decapsulate-by-recall" => {
             let mut key = parse().unwrap();
             let decoder = if operation.ends_with("bgf") { Decoder::Bgf } else { Decoder::Recall };
-            key.set_decoder(decoder).unwrap();
+            key.set_decoder(decoder);
             consume(key.decapsulate(&Ciphertext::from_bytes(public).unwrap()))
         }
         "ephemeral" => consume(

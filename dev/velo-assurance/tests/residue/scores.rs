@@ -12,7 +12,7 @@ use crate::exchange::Exchange;
 
 const R: usize = BikeL1::R;
 const D: usize = BikeL1::D;
-const RECALL: Scheduled = Scheduled::recall(D).unwrap();
+const RECALL: Scheduled = Scheduled::recall(D);
 
 /// Decodes outside the guard, and gives the scratch as that leaves it.
 fn unwiped(

@@ -16,7 +16,7 @@ pub enum Decoder {
     /// The decoder of specification v5.2.
     BikeFlip,
     /// Velo's own decoder, which remembers its counters from pass to pass. A later release may
-    /// change its constants. `docs/recall.md` defines it, and says which levels have it.
+    /// change its constants. `docs/recall.md` defines it.
     Recall,
 }
 
@@ -49,7 +49,7 @@ impl fmt::Display for Decoder {
 pub struct Decoders {
     bgf: BlackGrayFlip,
     bike_flip: BikeFlip,
-    recall: Option<Scheduled>,
+    recall: Scheduled,
 }
 
 impl Decoders {
@@ -59,13 +59,11 @@ impl Decoders {
         Self { bgf, bike_flip, recall: Scheduled::recall(d) }
     }
 
-    /// `None` if the level lacks that decoder.
-    pub const fn get(&self, decoder: Decoder) -> Option<&dyn Decode> {
-        match (decoder, &self.recall) {
-            (Decoder::Bgf, _) => Some(&self.bgf),
-            (Decoder::BikeFlip, _) => Some(&self.bike_flip),
-            (Decoder::Recall, Some(recall)) => Some(recall),
-            (Decoder::Recall, None) => None,
+    pub const fn get(&self, decoder: Decoder) -> &dyn Decode {
+        match decoder {
+            Decoder::Bgf => &self.bgf,
+            Decoder::BikeFlip => &self.bike_flip,
+            Decoder::Recall => &self.recall,
         }
     }
 }

@@ -13,9 +13,9 @@ pub struct Scheduled {
 
 impl Scheduled {
     /// Recall at the level with this column weight.
-    pub const fn recall(d: usize) -> Option<Self> {
-        let Some(schedule) = velo_ring::schedule::recall(d as u32) else { return None };
-        Some(Self { schedule, passes: schedule.passes() })
+    pub const fn recall(d: usize) -> Self {
+        let schedule = velo_ring::schedule::recall(d as u32).expect("the d of a level");
+        Self { schedule, passes: schedule.passes() }
     }
 
     /// The scratch of its [`DecoderState`]. On the stack, the counters give up room to the scores.

@@ -17,7 +17,7 @@ pub fn exchange<P: ParameterSet>() -> SharedSecret {
     bad[..100].iter_mut().for_each(|byte| *byte = !*byte);
     let stored = key.to_bytes(Layout::Long).or_else(|_| key.to_bytes(Layout::Compact));
     let mut parsed = SecretKey::<P>::from_bytes(&stored.unwrap()).unwrap();
-    parsed.set_decoder(Decoder::Bgf).unwrap();
+    parsed.set_decoder(Decoder::Bgf);
     assert!(parsed.decapsulate(&Ciphertext::from_bytes(&bad).unwrap()) != sent);
     received
 }
@@ -49,7 +49,7 @@ pub fn imports_with_mu<P: ParameterSet>() {
 pub fn batches<P: ParameterSet>() {
     let mut keys = batch::generate_with_rng::<P>(3, &mut Replay(&secret_seed(4)));
     for (key, decoder) in keys.iter_mut().zip([Decoder::Bgf, Decoder::BikeFlip, Decoder::Recall]) {
-        key.set_decoder(decoder).unwrap();
+        key.set_decoder(decoder);
     }
     let sent = batch::encapsulate_with_rng::<P>(
         keys.iter().map(SecretKey::public_key),
