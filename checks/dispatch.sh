@@ -1,6 +1,6 @@
 # One x86-64 binary picks a working back end on five generations of CPU. `full` adds one with AVX-512.
 need_debian qemu-user
-velo=$(executables build -q --release -p velo-cli)
+velo=$(velo_command)
 expected_answers=$("$velo" kat --scheme bike-l1 --count 2 --backend portable | sha256sum)
 
 # Reads the output of `velo backends --json`, and then the digest of the known answers.

@@ -3,7 +3,7 @@ command -v javac >/dev/null || need_debian default-jdk-headless
 command -v mvn >/dev/null || need_debian maven
 source checks/lib/manual.sh
 
-cp "$(executables build -q --release -p velo-cli)" checks/java/*.java "$TEMPORARY"
+cp "$(velo_command)" checks/java/*.java "$TEMPORARY"
 cd "$TEMPORARY"
 export PATH=$TEMPORARY:$PATH
 # These runs are too short for the optimising compiler to pay.

@@ -9,7 +9,7 @@ groups=({x25519,p256}_bikel1 {p384,x448}_bikel3 p521_bikel5 bikel{1,3,5} mlkem76
 test_rustls --no-run
 export CARGO_TARGET_DIR=$BUILD
 mkdir "$TEMPORARY/bin"
-cp "$(executables build -q --release -p velo-cli)" "$TEMPORARY/bin"
+cp "$(velo_command)" "$TEMPORARY/bin"
 PATH=$TEMPORARY/bin:$PATH
 cd "$TEMPORARY"
 run_example openssl "Try it" 1 2>/dev/null
@@ -39,11 +39,11 @@ refused() {
     grep -qF -- "$1" refusal || fail "${*:2} printed \"$(cat refusal)\", expected \"$1\""
 }
 
-# Runs the manual's command, but stages the module. With the command's features, it shares that build.
+# Runs the manual's command, but stages the module.
 install_module() {
     local command
     command=$(example openssl Install sh)
-    (cd "$ROOT" && eval "${command/sudo /} -s DESTDIR='$TEMPORARY/stage' CARGOFLAGS='-q -p velo-cli --lib'")
+    (cd "$ROOT" && eval "${command/sudo /} -s DESTDIR='$TEMPORARY/stage' CARGOFLAGS=-q")
     export OPENSSL_MODULES=$TEMPORARY/stage$(openssl version -m | cut -d'"' -f2)
     [ "$(nm -D --defined-only -j "$OPENSSL_MODULES/velo.so")" = OSSL_provider_init ] ||
         fail "the module must export only OSSL_provider_init"
@@ -210,7 +210,7 @@ if is_full; then
     refused "this module is for OpenSSL 3" \
         "$prefix/bin/openssl" list -providers -provider-path for-openssl-3 -provider velo
     PKG_CONFIG_PATH=$TOOLS/openssl-3.6/lib/pkgconfig expect "| bikel5 |" \
-        make -s -C "$crate" bench ROUNDS=1 CARGOFLAGS='-q -p velo-cli --lib'
+        make -s -C "$crate" bench ROUNDS=1 CARGOFLAGS=-q
     cd "$ROOT"
     cargo test -q --locked -p velo-openssl --config=profile.dev.package.{velo-cpu,velo-ring,velo-kem}.opt-level=0
 fi

@@ -3,7 +3,7 @@
 need_debian python3-venv openssl
 export CARGO_TARGET_DIR=$BUILD PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1
 # The tests compare the package with the command, which a check beside this one may link anew.
-cp "${VELO_COMMAND:-$(executables build -q --release -p velo-cli)}" "$TEMPORARY/velo"
+cp "${VELO_COMMAND:-$(velo_command)}" "$TEMPORARY/velo"
 export VELO_COMMAND=$TEMPORARY/velo
 
 # PyO3 changes the features of shared dependencies, so these crates must be compiled again. Less

@@ -1,5 +1,5 @@
 # The commands of both tutorials, in order, and the output that they show.
-cp "${VELO_COMMAND:-$(executables build -q --release -p velo-cli)}" "$TEMPORARY/velo"
+cp "${VELO_COMMAND:-$(velo_command)}" "$TEMPORARY/velo"
 export PATH=$TEMPORARY:$PATH VELO=$ROOT CARGO_TARGET_DIR=$BUILD/tutorials
 
 # shows LINE: whether the last block of commands printed a line that the page shows. "..." is any text.

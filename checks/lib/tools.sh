@@ -73,6 +73,15 @@ executables() {
     cargo "$@" --locked --message-format=json-render-diagnostics | sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
 }
 
+# The path of the command. Only `full` spends minutes on a release build; the rest share that of the tests.
+velo_command() {
+    if is_full; then
+        executables build -q --release -p velo-cli
+    else
+        executables test -q --no-run --test cli | grep '/velo$'
+    fi
+}
+
 # test_rustls [ARGUMENT...]: `cargo test` for velo-rustls, which also builds its examples.
 # rustls turns on features of `zeroize`, so no other build can be reused. Unoptimised is cheapest.
 test_rustls() {

@@ -1,6 +1,6 @@
 //! The operations on checked buffers. Each reads all of its inputs before it writes.
 
-use velo_kem::{Decoder, Layout};
+use velo_kem::{KeyDecoder, Layout};
 use velo_schemes::{Result, Scheme};
 
 use crate::buffers::{Input, Output};
@@ -63,7 +63,7 @@ pub fn encapsulate(
 
 pub fn decapsulate(
     scheme: &Scheme,
-    decoder: Option<Decoder>,
+    decoder: Option<KeyDecoder>,
     ss: &Output,
     ct: &Input,
     sk: &Input,

@@ -3,7 +3,7 @@
 
 use std::ffi::c_int;
 
-use velo_kem::{Decoder, Layout};
+use velo_kem::{KeyDecoder, Layout};
 use velo_schemes::Scheme;
 
 use crate::status::{Outcome, VELO_ERROR_DECODER, VELO_ERROR_SCHEME};
@@ -108,13 +108,13 @@ pub(crate) fn layout_numbered(number: c_int) -> Option<Layout> {
     }
 }
 
-const DECODERS: [(c_int, Decoder); 3] = [
-    (VELO_DECODER_BGF, Decoder::Bgf),
-    (VELO_DECODER_BIKE_FLIP, Decoder::BikeFlip),
-    (VELO_DECODER_RECALL, Decoder::Recall),
+const DECODERS: [(c_int, KeyDecoder); 3] = [
+    (VELO_DECODER_BGF, KeyDecoder::Bgf),
+    (VELO_DECODER_BIKE_FLIP, KeyDecoder::BikeFlip),
+    (VELO_DECODER_RECALL, KeyDecoder::Recall),
 ];
 
-pub(crate) fn decoder_numbered(number: c_int) -> Outcome<Decoder> {
+pub(crate) fn decoder_numbered(number: c_int) -> Outcome<KeyDecoder> {
     DECODERS.iter().find(|known| known.0 == number).map(|known| known.1).ok_or(VELO_ERROR_DECODER)
 }
 

@@ -4,7 +4,7 @@
 
 use std::ffi::{CStr, CString, c_int};
 
-use velo_kem::{Backend, BikeL1, BikeL3, BikeL5, Decoder, ParameterSet};
+use velo_kem::{Backend, BikeL1, BikeL3, BikeL5, KeyDecoder, ParameterSet};
 use velo_vectors::json_lines;
 use velokem::*;
 
@@ -45,8 +45,8 @@ fn the_default_decoder_accepts_what_bgf_rejects() {
 #[test]
 fn decoders_are_reported_and_checked() {
     let number = |decoder| match decoder {
-        Decoder::Recall => VELO_DECODER_RECALL,
-        Decoder::BikeFlip => VELO_DECODER_BIKE_FLIP,
+        KeyDecoder::Recall => VELO_DECODER_RECALL,
+        KeyDecoder::BikeFlip => VELO_DECODER_BIKE_FLIP,
         _ => VELO_DECODER_BGF,
     };
     for (scheme, expected) in [

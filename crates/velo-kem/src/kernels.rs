@@ -4,7 +4,7 @@ pub use crate::bike::sampler::fisher_yates::{blocks as fisher_yates_blocks, fish
 pub use crate::error::system_randomness;
 pub use crate::hash::aes_sha2::{aes_stream, sha384};
 pub use crate::hash::{Sponge, absorb_sha3_384, shake256, stream_blocks};
-use crate::{Decoder, Error, ParameterSet, SecretBytes, SharedSecret};
+use crate::{Error, KeyDecoder, ParameterSet, SecretBytes, SharedSecret};
 
 pub mod bike {
     pub use crate::bike::decoder::{
@@ -35,7 +35,7 @@ pub fn parameters<P: ParameterSet>() -> bike::Parameters<'static> {
 }
 
 /// The decoder of the scheme's specification, which need not be its default.
-pub fn specified_decoder<P: ParameterSet>() -> Decoder {
+pub fn specified_decoder<P: ParameterSet>() -> KeyDecoder {
     P::SPECIFIED_DECODER
 }
 

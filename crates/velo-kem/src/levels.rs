@@ -5,7 +5,7 @@ use core::fmt::Debug;
 use velo_cpu::Scratch;
 use velo_ring::Inversion;
 
-use crate::bike::decoder::{Decoder, Decoders};
+use crate::bike::decoder::{Decoders, KeyDecoder};
 use crate::bike::sampler::Sampler;
 use crate::bike::{self, KeyBinding, Parameters};
 use crate::hash;
@@ -28,7 +28,7 @@ pub trait ParameterSet: Storage + Copy + Debug + Default + Ord + Send + Sync + '
     const CIPHERTEXT_BYTES: usize = Self::PARAMETERS.ciphertext_bytes();
     /// The decoder that a key uses unless it is [given another](crate::SecretKey::set_decoder).
     /// A later release may change it to one that fails less often.
-    const DEFAULT_DECODER: Decoder;
+    const DEFAULT_DECODER: KeyDecoder;
 }
 
 /// The operations, which need different amounts of stack.
@@ -37,7 +37,7 @@ pub enum Operation {
     /// Key generation or import.
     MakeKey,
     Encapsulate,
-    Decapsulate(Decoder),
+    Decapsulate(KeyDecoder),
 }
 
 /// An array whose length a parameter set chooses.
@@ -49,7 +49,7 @@ impl<T: Blank + Eq + Send + Sync, const N: usize> Array<T> for [T; N] {}
 pub trait Storage {
     const PARAMETERS: &'static Parameters<'static>;
     const DECODERS: &'static Decoders;
-    const SPECIFIED_DECODER: Decoder;
+    const SPECIFIED_DECODER: KeyDecoder;
     /// The last arc of the object identifier.
     const OID_ARC: Option<u32>;
     type Element: Array<u64>;
@@ -62,7 +62,7 @@ pub trait Storage {
 }
 
 /// The scratch of `count` decapsulations side by side.
-pub const fn decapsulate_blocks<P: Storage>(decoder: Decoder, count: usize) -> usize {
+pub const fn decapsulate_blocks<P: Storage>(decoder: KeyDecoder, count: usize) -> usize {
     let parameters = P::PARAMETERS;
     bike::decapsulate_blocks(parameters, count, decoder.blocks(parameters.r, parameters.d))
 }
@@ -108,13 +108,13 @@ macro_rules! level {
 
         impl ParameterSet for $level {
             const NAME: &'static str = $name;
-            const DEFAULT_DECODER: Decoder = Decoder::$default;
+            const DEFAULT_DECODER: KeyDecoder = KeyDecoder::$default;
         }
 
         impl Storage for $level {
             const PARAMETERS: &'static Parameters<'static> = &$parameters;
             const DECODERS: &'static Decoders = &Decoders::published(Self::PARAMETERS.d);
-            const SPECIFIED_DECODER: Decoder = Decoder::$specified;
+            const SPECIFIED_DECODER: KeyDecoder = KeyDecoder::$specified;
             const OID_ARC: Option<u32> = $arc;
             type Element = [u64; Self::PARAMETERS.r.div_ceil(64)];
             type Indices = [u32; Self::PARAMETERS.d];
@@ -126,11 +126,11 @@ macro_rules! level {
                 match operation {
                     Operation::MakeKey => guarded_with::<{ bike::layout::read_blocks(P) }>(work),
                     Operation::Encapsulate => guarded_with::<{ bike::encapsulate_blocks(P, 1) }>(work),
-                    Operation::Decapsulate(Decoder::Bgf | Decoder::BikeFlip) => {
-                        guarded_with::<{ decapsulate_blocks::<$level>(Decoder::Bgf, 1) }>(work)
+                    Operation::Decapsulate(KeyDecoder::Bgf | KeyDecoder::BikeFlip) => {
+                        guarded_with::<{ decapsulate_blocks::<$level>(KeyDecoder::Bgf, 1) }>(work)
                     }
-                    Operation::Decapsulate(Decoder::Recall) => {
-                        guarded_with::<{ decapsulate_blocks::<$level>(Decoder::Recall, 1) }>(work)
+                    Operation::Decapsulate(KeyDecoder::Recall) => {
+                        guarded_with::<{ decapsulate_blocks::<$level>(KeyDecoder::Recall, 1) }>(work)
                     }
                 }
             }

@@ -24,7 +24,7 @@
 //! A [`SecretKey`] can be stored and used again. A bad ciphertext of the right length is never an
 //! error: it gives a secret that the sender does not have.
 //!
-//! [`BikeL1`], [`BikeL3`] and [`BikeL5`] decapsulate with a [`Decoder`] that fails less often than
+//! [`BikeL1`], [`BikeL3`] and [`BikeL5`] decapsulate with a [`KeyDecoder`] that fails less often than
 //! the specification's, and changes no byte on the wire. [`SecretKey::set_decoder`] chooses another.
 //!
 //! [`BikeV52L1`], [`BikeV52L3`] and [`BikeV52L5`] are the final specification, v5.2, which those
@@ -79,7 +79,7 @@ mod secret_key;
 #[doc = include_str!("../../../README.md")]
 struct Readme;
 
-pub use bike::decoder::Decoder;
+pub use bike::decoder::KeyDecoder;
 pub use bike::layout::Layout;
 pub use ciphertext::Ciphertext;
 pub use error::Error;

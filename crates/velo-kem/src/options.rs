@@ -34,7 +34,7 @@ use crate::bike::decoder::Decoders;
 use crate::bike::sampler::{Sampler, uniform};
 use crate::bike::{self, KeyBinding, Parameters};
 use crate::levels::{Operation, Storage, decapsulate_blocks};
-use crate::{BikeL1, BikeL3, BikeL5, Decoder, ParameterSet, hash};
+use crate::{BikeL1, BikeL3, BikeL5, KeyDecoder, ParameterSet, hash};
 
 /// A level with a choice of each option. The defaults are those of v5.1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -124,7 +124,7 @@ levels! {
 impl<L: Level, H: Hashing, S: Sampling, B: Binding> ParameterSet for Variant<L, H, S, B> {
     const NAME: &'static str =
         L::NAMES[B::IS_DEFAULT as usize][H::IS_DEFAULT as usize][S::IS_DEFAULT as usize];
-    const DEFAULT_DECODER: Decoder = L::DEFAULT_DECODER;
+    const DEFAULT_DECODER: KeyDecoder = L::DEFAULT_DECODER;
 }
 
 impl<L: Level, H: Hashing, S: Sampling, B: Binding> Storage for Variant<L, H, S, B> {
@@ -140,7 +140,7 @@ impl<L: Level, H: Hashing, S: Sampling, B: Binding> Storage for Variant<L, H, S,
         ..*L::PARAMETERS
     };
     const DECODERS: &'static Decoders = L::DECODERS;
-    const SPECIFIED_DECODER: Decoder = L::SPECIFIED_DECODER;
+    const SPECIFIED_DECODER: KeyDecoder = L::SPECIFIED_DECODER;
     const OID_ARC: Option<u32> =
         if H::IS_DEFAULT && S::IS_DEFAULT && B::IS_DEFAULT { L::OID_ARC } else { None };
     type Element = L::Element;

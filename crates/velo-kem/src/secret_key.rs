@@ -10,7 +10,7 @@ use zeroize::ZeroizeOnDrop;
 use crate::bike::{self, Decapsulation, Key, KeyMut, ParityCheck, layout};
 use crate::levels::Operation;
 use crate::secret::{Blank, Secret};
-use crate::{Ciphertext, Decoder, Error, Layout, ParameterSet, PublicKey, SharedSecret};
+use crate::{Ciphertext, Error, KeyDecoder, Layout, ParameterSet, PublicKey, SharedSecret};
 
 /// A secret key that can be stored, and used more than once.
 ///
@@ -22,8 +22,7 @@ pub struct SecretKey<P: ParameterSet> {
     parts: Secret<Parts<P>>,
     public: PublicKey<P>,
     pub(crate) has_seed: bool,
-    /// One that the level has.
-    decoder: Decoder,
+    decoder: KeyDecoder,
 }
 
 #[derive(Clone, Copy)]
@@ -113,7 +112,7 @@ impl<P: ParameterSet> SecretKey<P> {
     }
 
     /// The decoder that this key decapsulates with, at first [`ParameterSet::DEFAULT_DECODER`].
-    pub fn decoder(&self) -> Decoder {
+    pub fn decoder(&self) -> KeyDecoder {
         self.decoder
     }
 
@@ -121,15 +120,15 @@ impl<P: ParameterSet> SecretKey<P> {
     /// traits, but no layout stores it.
     ///
     /// ```
-    /// use velo_kem::{BikeL1, Decoder, SecretKey};
+    /// use velo_kem::{BikeL1, KeyDecoder, SecretKey};
     ///
     /// let mut key = SecretKey::<BikeL1>::generate()?;
-    /// key.set_decoder(Decoder::Bgf);
+    /// key.set_decoder(KeyDecoder::Bgf);
     /// let (ciphertext, sent) = key.public_key().encapsulate()?;
     /// assert_eq!(key.decapsulate(&ciphertext), sent);
     /// # Ok::<(), velo_kem::Error>(())
     /// ```
-    pub fn set_decoder(&mut self, decoder: Decoder) {
+    pub fn set_decoder(&mut self, decoder: KeyDecoder) {
         self.decoder = decoder;
     }
 

@@ -4,7 +4,7 @@
 mod common;
 
 use sha2::{Digest, Sha256};
-use velo_kem::{Decoder, EphemeralKey, Layout, ParameterSet, batch, hazmat, kat};
+use velo_kem::{EphemeralKey, KeyDecoder, Layout, ParameterSet, batch, hazmat, kat};
 use velo_model::kem::{Parameters, SecretKey};
 use velo_vectors::{Record, on_each_backend};
 
@@ -89,7 +89,7 @@ fn nist_files() {
 fn own_hard_cases() {
     fn exchange<P: ParameterSet>(key: &SecretKey, message: &[u8; 32]) -> (bool, String) {
         let mut key = velo_kem::SecretKey::<P>::from_bytes(&key.compact_bytes()).unwrap();
-        key.set_decoder(Decoder::Bgf);
+        key.set_decoder(KeyDecoder::Bgf);
         let (ciphertext, sent) = hazmat::encapsulate_with_seed(key.public_key(), message);
         let received = key.decapsulate(&ciphertext);
         (sent == received, hex::encode(received))
@@ -117,10 +117,11 @@ fn every_path_accepts_what_bgf_rejects_unless_it_is_given_bgf() {
             ["h0", "h1"].map(|half| case.text(half).split(',').map(|one| one.parse().unwrap()));
         let (parameters, supports) = (common::model::<P>(), supports.map(Iterator::collect));
         let stored = SecretKey { parameters, supports, sigma: vec![0; 32] }.compact_bytes();
-        let keys = [Some(Decoder::Bgf), Some(Decoder::BikeFlip), Some(Decoder::Recall), None];
+        let keys =
+            [Some(KeyDecoder::Bgf), Some(KeyDecoder::BikeFlip), Some(KeyDecoder::Recall), None];
         let keys = keys.map(|decoder| {
             let mut key = velo_kem::SecretKey::<P>::from_bytes(&stored).unwrap();
-            assert_eq!(key.decoder(), Decoder::Recall);
+            assert_eq!(key.decoder(), KeyDecoder::Recall);
             decoder.into_iter().for_each(|decoder| key.set_decoder(decoder));
             key
         });

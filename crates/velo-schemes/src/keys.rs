@@ -72,7 +72,7 @@ impl SecretKey {
     /// schemes for use have this choice, and the hybrids do not.
     pub fn decapsulate_with(
         mut self,
-        decoder: velo_kem::Decoder,
+        decoder: velo_kem::KeyDecoder,
         ciphertext: &[u8],
     ) -> Result<SharedSecret> {
         self.key.set_decoder(decoder)?;

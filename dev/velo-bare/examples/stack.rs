@@ -4,7 +4,9 @@
 use std::hint::black_box;
 use std::os::unix::fs::FileExt;
 
-use velo_kem::{Backend, BikeL1, BikeL3, BikeL5, Decoder, Layout, ParameterSet, SecretKey, hazmat};
+use velo_kem::{
+    Backend, BikeL1, BikeL3, BikeL5, KeyDecoder, Layout, ParameterSet, SecretKey, hazmat,
+};
 
 const PAINTED_BYTES: usize = 512 * 1024;
 const PAINT: u8 = 0xa5;
@@ -49,8 +51,8 @@ fn print_peaks<P: ParameterSet>(level: u32) {
         peak(&|| _ = black_box(&SecretKey::<P>::from_seed(&[1; 64]))),
         peak(&|| _ = black_box(&SecretKey::<P>::from_bytes(&compact))),
         peak(&|| _ = black_box(&hazmat::encapsulate_with_seed(key.public_key(), &[2; 32]))),
-        decapsulation(Decoder::Bgf),
-        decapsulation(Decoder::Recall),
+        decapsulation(KeyDecoder::Bgf),
+        decapsulation(KeyDecoder::Recall),
         peak(&|| _ = black_box(velo_bare::velo_known_answer(level))),
     ];
     println!("| {level} | {} |", peaks.join(" | "));

@@ -3,7 +3,7 @@
 
 use oqs::kem::Kem;
 use velo_kem::{
-    Ciphertext, Decoder, Layout, ParameterSet, PublicKey, SecretBytes, SecretKey, batch,
+    Ciphertext, KeyDecoder, Layout, ParameterSet, PublicKey, SecretBytes, SecretKey, batch,
 };
 
 use crate::cold::race_cold;
@@ -64,7 +64,8 @@ pub fn beside_bgf<P: ParameterSet>(rounds: usize) {
         key.set_decoder(decoder);
         key
     };
-    let (decoders, ciphertext) = ([Decoder::Bgf, Decoder::BikeFlip, Decoder::Recall], &ciphertext);
+    let (decoders, ciphertext) =
+        ([KeyDecoder::Bgf, KeyDecoder::BikeFlip, KeyDecoder::Recall], &ciphertext);
     let keys = decoders.map(parse);
     assert!(keys.iter().all(|key| decaps_with(key, ciphertext) == secret));
 

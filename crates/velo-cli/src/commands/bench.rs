@@ -38,12 +38,12 @@ pub fn run(args: Args) -> Result {
     let levels = Scheme::for_use().filter(|scheme| scheme.claims().specification == specification);
     let schemes = args.decoder.schemes(&args.scheme, levels.collect())?;
     let backend = Backend::selected().name();
-    let mut rows = vec![["scheme", "decoder", "keygen", "encaps", "decaps"].map(String::from)];
+    let mut rows = vec![["scheme", "keygen", "encaps", "decaps", "decoder"].map(String::from)];
     let mut records = Vec::new();
     for scheme in schemes {
         let medians = medians(&scheme, args.runs)?;
         let [keygen, encaps, decaps] = medians.map(|median| format!("{median:.1}"));
-        rows.push([scheme.to_string(), scheme.decoder().into(), keygen, encaps, decaps]);
+        rows.push([scheme.to_string(), keygen, encaps, decaps, scheme.decoder().into()]);
         records.extend(OPERATIONS.iter().zip(medians).map(|(operation, median)| {
             json!({
                 "scheme": scheme.to_string(),

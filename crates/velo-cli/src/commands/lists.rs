@@ -23,10 +23,10 @@ pub fn schemes(report: Report) -> Result {
         "r",
         "d",
         "t",
-        "decoder",
         "public key",
         "ciphertext",
         "secret key",
+        "decoder",
     ];
     let rows: Vec<_> = [header.map(String::from)].into_iter().chain(all.map(scheme_row)).collect();
     let (table, default) = (output::table(&rows), Scheme::default());
@@ -51,10 +51,10 @@ fn scheme_row(scheme: Scheme) -> [String; 12] {
         dimensions.r.to_string(),
         dimensions.d.to_string(),
         dimensions.t.to_string(),
-        scheme.decoder().into(),
         dimensions.public_key.to_string(),
         dimensions.ciphertext.to_string(),
         secret_key.join(", "),
+        scheme.decoder().into(),
     ]
 }
 

@@ -6,7 +6,7 @@ use std::convert::Infallible;
 
 use sha2::{Digest, Sha256};
 use velo_kem::rand_core::{TryCryptoRng, TryRng, utils};
-use velo_kem::{Ciphertext, Decoder, Layout, ParameterSet, SecretKey, hazmat};
+use velo_kem::{Ciphertext, KeyDecoder, Layout, ParameterSet, SecretKey, hazmat};
 use velo_model::kem::{shake_words, uniform};
 use velo_model::ring::Polynomial;
 use velo_vectors::Record;
@@ -63,7 +63,7 @@ pub fn decapsulate<P: ParameterSet>(key: &[u8], ciphertext: &[u8]) -> Vec<u8> {
 /// The same with the decoder of the peers, for answers that depend on it.
 pub fn decapsulate_with_bgf<P: ParameterSet>(key: &[u8], ciphertext: &[u8]) -> Vec<u8> {
     let mut key = SecretKey::<P>::from_bytes(key).unwrap();
-    key.set_decoder(Decoder::Bgf);
+    key.set_decoder(KeyDecoder::Bgf);
     key.decapsulate(&Ciphertext::from_bytes(ciphertext).unwrap()).as_bytes().to_vec()
 }
 

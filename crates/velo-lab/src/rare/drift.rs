@@ -34,7 +34,8 @@ const ROUGH_SLACK: i64 = 4 * BIT;
 const FINE_SLACK: i64 = 2 * BIT;
 /// The passes over the counters that a redraw may spend on positions that then do not fit.
 const MOST_PASSES: u32 = 4;
-pub(super) const MAX_RUNS: u32 = 1024;
+/// The runs of positions that a field forecasts for each redraw, and the most that a plan may ask for.
+pub(super) const FIELD_RUNS: u32 = 16;
 
 /// How far a chain tries to go in one move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -356,7 +357,7 @@ impl<'a> Chain<'a> {
     pub fn least_suspect(&mut self) -> u32 {
         let Code { d, t, .. } = self.space.code;
         let is_crowded = |&least: &u32| self.loads.suspects(least).len() > t as usize;
-        (1..d).rev().find(is_crowded).map_or(2, |least| least + 1)
+        (1..d).rev().find(is_crowded).map_or(d.min(2), |least| least + 1)
     }
 
     pub fn profile(&mut self, least_suspect: u32, walker: &mut Walker) -> Profile {

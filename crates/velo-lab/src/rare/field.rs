@@ -108,7 +108,7 @@ impl Field {
                 self.suspects.push((index, gains[0]));
             }
         }
-        let mut known = i64::from(-statistic.centre);
+        let mut known = -i64::from(statistic.centre);
         for (position, counter) in loads.errors() {
             let ((block, index), gains) = (split(position), gains(&statistic.counters, counter));
             adding += u64::from(scatter(&mut self.whole, &key[block], index, gains));

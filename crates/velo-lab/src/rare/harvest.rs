@@ -45,7 +45,8 @@ impl Harvest {
         self.weight += weight;
         self.own_weight += weight * own_share;
         for heir in &mut self.heirs {
-            if stream.fraction() * self.weight <= weight {
+            // A draw of 0 would take any weight, and a forger could search for one.
+            if stream.fraction().max(f64::EPSILON / 2.0) * self.weight <= weight {
                 heir.copy(particle);
             }
         }

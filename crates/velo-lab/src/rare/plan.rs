@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use serde::{Deserialize, Serialize};
 
 use super::bands::Band;
-use super::drift::{MAX_RUNS, Stride};
+use super::drift::{FIELD_RUNS, Stride};
 use super::loads::Loads;
 use super::statistic::Statistic;
 use crate::classes::ErrorClass;
@@ -142,7 +142,7 @@ impl Rung {
                         && above.is_some_and(|above| holds(above) && is_within(above))
                         && level.focus.is_some_and(|focus| focus.tilt <= MAX_TILT)
                         && (1..=MAX_REDRAWS).contains(&stride.redraws)
-                        && stride.runs <= MAX_RUNS
+                        && stride.runs <= FIELD_RUNS
                 }
             }
     }

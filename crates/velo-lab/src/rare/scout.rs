@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::bands::Band;
-use super::drift::{Bench, Chain, Stride};
+use super::drift::{Bench, Chain, FIELD_RUNS, Stride};
 use super::loads::Loads;
 use super::particle::Particle;
 use super::plan::{Focus, Level, MAX_REDRAWS, MAX_STEPS, TILT};
@@ -35,8 +35,6 @@ const LEAST_CHEAP_ACCEPTANCE: f64 = 0.2;
 const MOST_TILT: u32 = 5 * TILT as u32 / 4;
 /// A rung that needs no decoding gets so many times the effort, because it has to move the most.
 const CHEAP_EFFORT: f64 = 2.0;
-/// The runs of positions that a field forecasts for each redraw.
-const FIELD_RUNS: u32 = 16;
 /// The work of the redraws between two decodings, while a decoding rejects nothing.
 const FIRST_MOVE_WORK: f64 = 4.0;
 /// A lesson is learnt from so many of the latest states, all different. Where the chains have

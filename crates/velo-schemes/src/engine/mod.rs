@@ -65,7 +65,7 @@ pub trait Decapsulator: Send + Sync {
     fn public_key(&self) -> Option<Box<dyn Encapsulator>>;
     fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret>;
 
-    fn set_decoder(&mut self, _: velo_kem::Decoder) -> Result<()> {
+    fn set_decoder(&mut self, _: velo_kem::KeyDecoder) -> Result<()> {
         Err(Error::Choice("this key has no choice of decoder".into()))
     }
 }

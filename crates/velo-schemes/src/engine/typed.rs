@@ -87,7 +87,7 @@ impl<P: ParameterSet> Decapsulator for SecretKey<P> {
         Ok(Self::decapsulate(self, &Ciphertext::from_bytes(ciphertext)?))
     }
 
-    fn set_decoder(&mut self, decoder: velo_kem::Decoder) -> Result<()> {
+    fn set_decoder(&mut self, decoder: velo_kem::KeyDecoder) -> Result<()> {
         Self::set_decoder(self, decoder);
         Ok(())
     }

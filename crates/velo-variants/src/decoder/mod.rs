@@ -65,8 +65,8 @@ impl fmt::Display for Decoder {
     }
 }
 
-impl From<velo_kem::Decoder> for Decoder {
-    fn from(decoder: velo_kem::Decoder) -> Self {
+impl From<velo_kem::KeyDecoder> for Decoder {
+    fn from(decoder: velo_kem::KeyDecoder) -> Self {
         decoder.name().parse().expect("this crate has every decoder of velo-kem")
     }
 }

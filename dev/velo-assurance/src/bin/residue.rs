@@ -19,8 +19,8 @@ use velo_assurance::{Replay, schemes};
 use velo_kem::pkcs8::EncodePrivateKey;
 use velo_kem::rand_core::{TryCryptoRng, TryRng};
 use velo_kem::{
-    Backend, BikeL1, BikeL3, BikeL5, BikeV52L1, BikeV52L3, BikeV52L5, Ciphertext, Decoder,
-    EphemeralKey, Layout, ParameterSet, PublicKey, SecretKey, batch,
+    Backend, BikeL1, BikeL3, BikeL5, BikeV52L1, BikeV52L3, BikeV52L5, Ciphertext, EphemeralKey,
+    KeyDecoder, Layout, ParameterSet, PublicKey, SecretKey, batch,
 };
 use velo_variants::Kem;
 
@@ -124,7 +124,8 @@ fn run<P: ParameterSet>(operation: &str, secret: &[u8], public: &[u8]) {
         }
         "decapsulate-by-bgf" | "decapsulate-by-recall" => {
             let mut key = parse().unwrap();
-            let decoder = if operation.ends_with("bgf") { Decoder::Bgf } else { Decoder::Recall };
+            let decoder =
+                if operation.ends_with("bgf") { KeyDecoder::Bgf } else { KeyDecoder::Recall };
             key.set_decoder(decoder);
             consume(key.decapsulate(&Ciphertext::from_bytes(public).unwrap()))
         }

@@ -10,7 +10,7 @@ use super::{BikeFlip, BlackGrayFlip, Decode, DecoderState, Scheduled};
 /// different secrets only for a ciphertext that one of them fails to decode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Decoder {
+pub enum KeyDecoder {
     /// Black-Gray-Flip, of specification v5.1. It fails exactly where liboqs does.
     Bgf,
     /// The decoder of specification v5.2.
@@ -20,7 +20,7 @@ pub enum Decoder {
     Recall,
 }
 
-impl Decoder {
+impl KeyDecoder {
     /// Its name on the command line and in Python, such as `bike-flip`.
     pub const fn name(self) -> &'static str {
         match self {
@@ -39,13 +39,13 @@ impl Decoder {
     }
 }
 
-impl fmt::Display for Decoder {
+impl fmt::Display for KeyDecoder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
     }
 }
 
-/// Each [`Decoder`] with the constants of one level.
+/// Each [`KeyDecoder`] with the constants of one level.
 pub struct Decoders {
     bgf: BlackGrayFlip,
     bike_flip: BikeFlip,
@@ -59,11 +59,11 @@ impl Decoders {
         Self { bgf, bike_flip, recall: Scheduled::recall(d) }
     }
 
-    pub const fn get(&self, decoder: Decoder) -> &dyn Decode {
+    pub const fn get(&self, decoder: KeyDecoder) -> &dyn Decode {
         match decoder {
-            Decoder::Bgf => &self.bgf,
-            Decoder::BikeFlip => &self.bike_flip,
-            Decoder::Recall => &self.recall,
+            KeyDecoder::Bgf => &self.bgf,
+            KeyDecoder::BikeFlip => &self.bike_flip,
+            KeyDecoder::Recall => &self.recall,
         }
     }
 }

@@ -9,7 +9,7 @@ mod threshold;
 
 pub use bgf::BlackGrayFlip;
 pub use bike_flip::BikeFlip;
-pub use choice::{Decoder, Decoders};
+pub use choice::{Decoders, KeyDecoder};
 pub use scheduled::Scheduled;
 pub use state::DecoderState;
 #[cfg(feature = "kernels")]

@@ -45,19 +45,25 @@ pub fn kernels<P: ParameterSet>() {
     ring.mul(&mut b, &a, &a, Scratch::new(&mut memory));
     ring.mul_add(&mut b, [[&a, &a]; 2], Scratch::new(&mut memory));
     // With the least scratch, counting takes the path of a build without an allocator.
+    for blocks in [CheckMatrix::blocks, CheckMatrix::least_blocks] {
+        counting::<P>(ring, &support, [&a, &b], blocks(P::R, P::D));
+    }
+}
+
+fn counting<P: ParameterSet>(ring: Ring, support: &[u32], [a, b]: [&[u64]; 2], blocks: usize) {
     let sets = Block::count(ring.words()) + CheckMatrix::score_blocks(P::R);
-    let mut memory = vec![Block::ZERO; sets + CheckMatrix::least_blocks(P::R, P::D)];
+    let mut memory = vec![Block::ZERO; sets + blocks];
     let mut scratch = Scratch::new(&mut memory);
-    let checks = CheckMatrix::new(ring, [&support; 2], [&a; 2], &mut scratch);
-    let (syndrome, set) = (checks.set_of(&b, &mut scratch), scratch.take(checks.set_words()));
+    let checks = CheckMatrix::new(ring, [support; 2], [a; 2], &mut scratch);
+    let (syndrome, set) = (checks.set_of(b, &mut scratch), scratch.take(checks.set_words()));
     let scores = checks.room_for_scores(&mut scratch);
     let mut counters = checks.counters(syndrome, scratch.lend());
     counters.count(0);
-    counters.at_least(set, ring.weight(&a));
+    counters.at_least(set, ring.weight(a));
     // Each memory takes its own path through the additions.
     for memory in 0..=8 {
         let pass = black_box(Pass { intercept: 200, slope: 100, minimum: 280, hold: 2, memory });
-        let scoring = Scoring::new(pass, P::D, ring.weight(&a));
+        let scoring = Scoring::new(pass, P::D, ring.weight(a));
         for stage in [Stage::First, Stage::Middle, Stage::Last] {
             counters.rescore(set, scores, scoring.at(black_box(stage)));
         }

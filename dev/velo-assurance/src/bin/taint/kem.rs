@@ -1,7 +1,7 @@
 //! The operations of `velo-kem`.
 
 use velo_assurance::Replay;
-use velo_kem::{Ciphertext, Decoder, Layout, ParameterSet, SecretKey, SharedSecret, batch};
+use velo_kem::{Ciphertext, KeyDecoder, Layout, ParameterSet, SecretKey, SharedSecret, batch};
 
 use crate::marks::{mark_secret, secret_seed};
 
@@ -17,7 +17,7 @@ pub fn exchange<P: ParameterSet>() -> SharedSecret {
     bad[..100].iter_mut().for_each(|byte| *byte = !*byte);
     let stored = key.to_bytes(Layout::Long).or_else(|_| key.to_bytes(Layout::Compact));
     let mut parsed = SecretKey::<P>::from_bytes(&stored.unwrap()).unwrap();
-    parsed.set_decoder(Decoder::Bgf);
+    parsed.set_decoder(KeyDecoder::Bgf);
     assert!(parsed.decapsulate(&Ciphertext::from_bytes(&bad).unwrap()) != sent);
     received
 }
@@ -48,7 +48,9 @@ pub fn imports_with_mu<P: ParameterSet>() {
 
 pub fn batches<P: ParameterSet>() {
     let mut keys = batch::generate_with_rng::<P>(3, &mut Replay(&secret_seed(4)));
-    for (key, decoder) in keys.iter_mut().zip([Decoder::Bgf, Decoder::BikeFlip, Decoder::Recall]) {
+    for (key, decoder) in
+        keys.iter_mut().zip([KeyDecoder::Bgf, KeyDecoder::BikeFlip, KeyDecoder::Recall])
+    {
         key.set_decoder(decoder);
     }
     let sent = batch::encapsulate_with_rng::<P>(
