@@ -179,6 +179,7 @@ fn the_sample_certificate_verifies_and_no_changed_one_does() {
     let mut slow = whole.clone();
     (slow["subject"]["point"]["r"], slow["subject"]["point"]["iterations"]) =
         (json!(200_003), json!(1000));
+    slow["subject"]["point"]["threshold"] = json!("fixed:9");
     slow["subject"]["plan"]["main"][2]["effort"]["drift"]["moves"] = json!(1u64 << 22);
     assert!(check(&slow.to_string()).unwrap_err().to_string().contains("the limit"));
     let mut endless = whole;
