@@ -1,15 +1,17 @@
 //! The lab's whole trials: a fresh key and error, and five iterations of BGF at r = 12323.
 
-use oqs::kem::Kem;
+use oqs::kem::{Algorithm, Kem};
 use velo_lab::{Backend, Decoder, Run, Settings, Simulator};
 
-use crate::race::{contestant, race};
+use crate::race::{contestant, print_header, race};
 
 const TRIALS_A_TURN: u64 = 100;
 /// Enough that starting threads costs little.
 const TRIALS_A_RUN: u64 = 20_000;
 
-pub fn beside_peer(peer: &Kem, rounds: usize) {
+pub fn beside_peer(rounds: usize) {
+    print_header(&["Lab", "Time (µs)", "Other (µs)", "Speed-up"]);
+    let peer = Kem::new(Algorithm::BikeL1).expect("liboqs is built with BIKE");
     let point = Settings::level(1, Decoder::Bgf).and_then(|settings| settings.point()).unwrap();
     let (public_key, secret_key) = peer.keypair().unwrap();
     let (ciphertext, _) = peer.encapsulate(&public_key).unwrap();

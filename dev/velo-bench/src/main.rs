@@ -5,6 +5,7 @@ mod fallible;
 mod inversion;
 mod kem;
 mod kernels;
+#[cfg(feature = "lab")]
 mod lab;
 #[cfg(target_os = "linux")]
 mod peer_cpu;
@@ -55,6 +56,7 @@ enum Table {
     /// The cost of each kernel
     Kernels,
     /// The decoder lab's trials beside a liboqs decapsulation
+    #[cfg(feature = "lab")]
     Lab,
     /// Inversion beside NTL and OpenSSL
     Inversion,
@@ -90,6 +92,8 @@ fn main() {
             Table::Qcbits => qcbits::options(arguments.rounds.into()),
             Table::Schemes => schemes::schemes(arguments.rounds.into()),
             Table::Decoders => schemes::decoders(arguments.rounds.into()),
+            #[cfg(feature = "lab")]
+            Table::Lab => lab::beside_peer(arguments.rounds.into()),
             _ => print_by_level(table, &arguments),
         }
     }
@@ -103,11 +107,9 @@ fn print_by_level(table: Table, arguments: &Arguments) {
         Table::Batch => &["Scheme", "Each", "Time (µs)", "Single call (µs)", "Share", "Speed-up"],
         Table::Recall => &["Scheme", "Key", "BGF (µs)", "BIKE-flip over BGF", "Recall over BGF"],
         Table::Kernels => &["Scheme", "Kernel", "Time (µs)"],
-        Table::Lab => &["Lab", "Time (µs)", "Other (µs)", "Speed-up"],
         _ => unreachable!("the other tables have no levels"),
     });
-    let level_1 = ["1".to_owned()];
-    for level in if table == Table::Lab { &level_1[..] } else { &arguments.levels } {
+    for level in &arguments.levels {
         match level.as_str() {
             "1" => print_rows::<BikeL1>(table, Algorithm::BikeL1, arguments),
             "3" => print_rows::<BikeL3>(table, Algorithm::BikeL3, arguments),
@@ -121,7 +123,6 @@ fn print_rows<P: ParameterSet>(table: Table, peer: Algorithm, arguments: &Argume
     let peer = Kem::new(peer).expect("liboqs is built with BIKE");
     match table {
         Table::Peer | Table::Cold => kem::beside_peer::<P>(&peer, rounds, table == Table::Cold),
-        Table::Lab => lab::beside_peer(&peer, rounds),
         Table::Batch => kem::beside_single_calls::<P>(rounds),
         Table::Recall => kem::beside_bgf::<P>(rounds),
         Table::Kernels => kernels::costs::<P>(rounds, &arguments.kernel),
