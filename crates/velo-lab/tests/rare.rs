@@ -15,6 +15,13 @@ fn arpin(r: u32, keys: &str) -> Point {
     settings.point().unwrap()
 }
 
+/// Three in four of its failures end on most of a near-codeword.
+fn on_a_floor() -> Point {
+    let mut settings = Settings::new(317, 9, 14, Decoder::Simple);
+    (settings.iterations, settings.threshold) = (Some(30), Threshold::Max(0));
+    settings.point().unwrap()
+}
+
 fn estimate(point: &Point, seed: u64, decodes: u64) -> Estimate {
     Rare::new().seed(seed).until_decodes(decodes).run(point).unwrap().estimate(0.95)
 }
@@ -30,7 +37,7 @@ fn without_time(record: &RareRecord) -> serde_json::Value {
 fn converged_intervals_cover_the_truth() {
     for (point, truth, decodes) in [
         (arpin(523, "filter:3"), 946.0 / 1e6, 40_000),
-        (arpin(1019, "uniform"), 2961.0 / 6e6, 100_000),
+        (on_a_floor(), 4048.0 / 4e6, 150_000),
     ] {
         let runs: Vec<Estimate> = (1..=10).map(|seed| estimate(&point, seed, decodes)).collect();
         let count = |test: &dyn Fn(&Estimate) -> bool| runs.iter().filter(|run| test(run)).count();
