@@ -174,7 +174,7 @@ def _add_legend(ax: Axes, font_size: float | None, may_grow: bool) -> None:
         return max(ax.bbox.y0 - legend.get_window_extent().y0, 0) / figure.dpi if legend else 0.0
 
     def legend(columns: int, letters: int) -> Legend:
-        drop = ScaledTranslation(0, -3.3 * size / 72, figure.dpi_scale_trans)
+        drop = ScaledTranslation(0, -label_depth, figure.dpi_scale_trans)
         return ax.legend(
             [samples for samples, _ in entries],
             [textwrap.fill(label, letters) for _, label in entries],
@@ -189,6 +189,8 @@ def _add_legend(ax: Axes, font_size: float | None, may_grow: bool) -> None:
         )
 
     size, before = font_size or rcParams["font.size"], depth()
+    # Two lines of text, and the ticks and paddings, which do not shrink with the font.
+    label_depth = (2.3 * size + 12) / 72
     for columns, letters in [(3, 200), (2, 200), *((1, n) for n in (200, 80, 60, 45, 35, 25, 15))]:
         if legend(columns, letters).get_window_extent().width <= ax.bbox.width:
             break
@@ -196,8 +198,8 @@ def _add_legend(ax: Axes, font_size: float | None, may_grow: bool) -> None:
         figure.set_figheight(figure.get_figheight() + depth() - 0.5)
     elif figure.get_layout_engine() is None:
         # Nothing else will make room. The x label already had its own.
-        place, label = ax.get_position(), 3.3 * size / 72
-        lift = (depth() - max(before, label) + 0.1) * figure.dpi / ax.figure.bbox.height
+        place = ax.get_position()
+        lift = (depth() - max(before, label_depth) + 0.1) * figure.dpi / ax.figure.bbox.height
         lift = min(max(lift, 0), 0.7 * place.height)
         ax.set_position((place.x0, place.y0 + lift, place.width, place.height - lift))
         ax.set_in_layout(True)
