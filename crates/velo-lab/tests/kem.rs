@@ -110,3 +110,8 @@ fn the_constant_time_decoder_fails_at_level_1() {
 fn the_constant_time_decoder_fails_at_level_3() {
     saved_failures_defeat_the_kem::<BikeL3>(3);
 }
+
+#[test]
+fn the_constant_time_decoder_fails_at_level_5() {
+    saved_failures_defeat_the_kem::<BikeL5>(5);
+}

@@ -92,7 +92,7 @@ fn decode_reads_plain_words_and_replays() {
 #[test]
 fn recall_decodes_the_saved_failures_of_bgf() {
     let folder = Folder::new();
-    for (name, level) in [("bgf5-l1", 1), ("bgf7-l1", 1), ("bgf5-l3", 3)] {
+    for (name, level) in [("bgf5-l1", 1), ("bgf7-l1", 1), ("bgf5-l3", 3), ("bgf5-l5", 5)] {
         let Some(words) = velo_vectors::text(&format!("dfr/failures/{name}.jsonl")) else { return };
         folder.write("words", words);
         for (decoder, failed) in [("bgf", true), ("recall", false)] {
