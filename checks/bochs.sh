@@ -2,6 +2,7 @@
 backends=${1:-avx2-vpclmul,avx512,avx512-vpclmul,avx512-gfni}
 script="export VELO_EMULATED_BACKENDS=$backends"
 files=()
+export RUSTFLAGS=$FOR_BOCHS CARGO_TARGET_DIR=$BUILD/bochs
 
 if is_full; then
     shared=$(realpath "${VELO_SHARED:-../shared}")

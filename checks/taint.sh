@@ -69,7 +69,8 @@ for setup; do
                 extent=brief
                 is_full || bochs_levels=3
             fi
-            scope=$extent levels=$bochs_levels msan $HOST avx2-vpclmul avx512 avx512-vpclmul avx512-gfni
+            scope=$extent levels=$bochs_levels more_flags=$FOR_BOCHS \
+                msan $HOST avx2-vpclmul avx512 avx512-vpclmul avx512-gfni
             in_bochs corei7_icelake_u "$script" "${harnesses[@]}"
             ;;
         msan-arm)

@@ -90,9 +90,12 @@ test_rustls() {
 }
 RUSTLS_EXAMPLES=$BUILD/tls/debug/examples
 
+# This undoes a fault in Bochs's GFNI, so on a real CPU such a build gives wrong answers.
+FOR_BOCHS="--cfg velo_bochs"
+
 # build_taint TARGET OPT_LEVEL [msan]: prints the path of the taint harness.
 build_taint() {
-    local flags="--cfg velo_taint -Csymbol-mangling-version=v0" features=()
+    local flags="--cfg velo_taint -Csymbol-mangling-version=v0 ${more_flags:-}" features=()
     if [ "${3:-}" = msan ]; then
         flags+=" -Zsanitizer=memory -Cunsafe-allow-abi-mismatch=sanitizer -Cllvm-args=-msan-eager-checks=0"
         # Vectorised, the sanitizer's own loads become gathers of a form that Bochs rejects.
@@ -102,7 +105,7 @@ build_taint() {
     elif [ "$1" = $HOST ]; then
         features=(--features schemes)
     fi
-    RUSTFLAGS=$flags CARGO_PROFILE_RELEASE_OPT_LEVEL=$2 CARGO_TARGET_DIR=$BUILD/taint-$2${3:+-$3} \
+    RUSTFLAGS=$flags CARGO_PROFILE_RELEASE_OPT_LEVEL=$2 CARGO_TARGET_DIR=$BUILD/taint-$2${3:+-$3}${more_flags:+-bochs} \
         executables build -q --release --target "$1" -p velo-assurance --bin taint "${features[@]}"
 }
 

@@ -10,6 +10,9 @@ feature_set!(has_gfni, enter_avx512_gfni:
     "avx512f", "avx512bw", "avx512vl", "bmi1", "bmi2", "popcnt", "pclmulqdq",
     "avx512vbmi2", "vpclmulqdq", "gfni", "avx512vbmi", "avx512vpopcntdq");
 
+/// Bochs 2.7 inverts every bit of an affine product, so the builds that run there invert it back.
+const AFFINE_CONSTANT: i32 = if cfg!(velo_bochs) { 0xff } else { 0 };
+
 /// Proof of those three, and of all that `avx512-vpclmul` has.
 #[derive(Clone, Copy)]
 pub struct Gfni {
@@ -62,7 +65,8 @@ impl Simd for Gfni {
 
     #[inline(always)]
     fn affine(self, bytes: Zmm<true>, matrices: Zmm<true>) -> Zmm<true> {
-        let products = Zmm(intrinsic!(_mm512_gf2p8affine_epi64_epi8::<0>(bytes.0, matrices.0)));
+        let products =
+            Zmm(intrinsic!(_mm512_gf2p8affine_epi64_epi8::<AFFINE_CONSTANT>(bytes.0, matrices.0)));
         if !cfg!(velo_taint) {
             return products;
         }

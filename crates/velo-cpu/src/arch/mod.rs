@@ -32,7 +32,7 @@ macro_rules! bitwise_operators {
 /// reason but its target feature does not compile.
 #[allow(unused_macros)]
 macro_rules! intrinsic {
-    ($name:ident $(::<$constant:literal>)? ($($argument:expr),+ $(,)?)) => {
+    ($name:ident $(::<$constant:tt>)? ($($argument:expr),+ $(,)?)) => {
         intrinsic!(@bind $name $(::<$constant>)?; []; $($argument,)+)
     };
     (@bind $function:expr; [$($bound:ident)*]; $next:expr, $($rest:expr,)*) => {{
