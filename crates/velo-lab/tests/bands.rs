@@ -134,6 +134,49 @@ fn a_band_that_stalls_or_dies_out_is_named() {
     assert!(dead.contains("failures may hide there"), "{dead}");
 }
 
+/// A converged form of the whole run, in which each replica saw the highest rate at every rung,
+/// and no band stalled or died out.
+fn in_agreement(seed: u64) -> RareRecord {
+    let (rungs, mut json) = (WHOLE.estimate(0.95).rungs.len(), json!(*WHOLE));
+    let round = json["rounds"].as_array_mut().unwrap().last_mut().unwrap();
+    let replicas = round["replicas"].as_array_mut().unwrap();
+    for rung in 0..rungs {
+        let measures = replicas.iter().map(|replica| &replica["measures"][rung]);
+        let rate = |measure: &Value| measure["rate"].as_f64().unwrap();
+        let mut best = measures.max_by(|a, b| rate(a).total_cmp(&rate(b))).unwrap().clone();
+        if rate(&best) == 0.0 {
+            best = replicas[0]["measures"][rung - 1].clone();
+            (best["rate"], best["own_rate"]) = (json!(1e-30), json!(1e-30));
+        }
+        (best["parents"], best["moves"], best["accepted"]) = (json!(2.0), json!(999), json!(999));
+        replicas.iter_mut().for_each(|replica| replica["measures"][rung] = best.clone());
+    }
+    json["seed"] = json!(seed);
+    serde_json::from_value(json).unwrap()
+}
+
+#[test]
+fn replicas_that_agree_do_not_narrow_the_interval_of_bands() {
+    let estimate = in_agreement(1).estimate(0.95);
+    assert!(estimate.converged && estimate.spread.unwrap() < 1e-9, "{:?}", estimate.reasons);
+    let bits = |dfr: f64, (low, high): (f64, f64)| [(dfr / low).log2(), (high / dfr).log2()];
+    assert!(bits(estimate.dfr, estimate.ci).iter().all(|bits| (bits - 1.25).abs() < 0.01));
+    let pooled = Pooled::new(&point(), &[in_agreement(1), in_agreement(2)], 0.95).unwrap().rate;
+    assert!(bits(pooled.dfr, pooled.ci).iter().all(|bits| (bits - 0.79).abs() < 0.01));
+}
+
+#[test]
+fn a_fine_precision_brings_more_replicas() {
+    let rare = budget().until_decodes(100 * BUDGET).until_precision(0.5, 0.95);
+    let mut schedule = rare.schedule(in_agreement(1)).unwrap();
+    while schedule.record().unfinished_replicas().0 == 0 {
+        let task = schedule.next_task().unwrap();
+        let result = task.run(Backend::selected(), |_| ControlFlow::Continue(())).unwrap();
+        schedule.accept(result.unwrap()).unwrap();
+    }
+    assert_eq!(schedule.record().unfinished_replicas(), (36, 36));
+}
+
 #[test]
 fn a_new_certificate_is_below_the_estimate_and_verifies() {
     let certificate = Certificate::new(&WHOLE, 2, &go_on).unwrap();

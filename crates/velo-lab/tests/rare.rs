@@ -35,10 +35,9 @@ fn without_time(record: &RareRecord) -> serde_json::Value {
 /// A quick form of the coverage runs of `docs/rare-events.md`, which says where the truths are from.
 #[test]
 fn converged_intervals_cover_the_truth() {
-    for (point, truth, decodes) in [
-        (arpin(523, "filter:3"), 946.0 / 1e6, 40_000),
-        (on_a_floor(), 4048.0 / 4e6, 150_000),
-    ] {
+    for (point, truth, decodes) in
+        [(arpin(523, "filter:3"), 946.0 / 1e6, 40_000), (on_a_floor(), 4048.0 / 4e6, 150_000)]
+    {
         let runs: Vec<Estimate> = (1..=10).map(|seed| estimate(&point, seed, decodes)).collect();
         let count = |test: &dyn Fn(&Estimate) -> bool| runs.iter().filter(|run| test(run)).count();
         let mean = runs.iter().map(|run| run.dfr).sum::<f64>() / runs.len() as f64;

@@ -23,6 +23,22 @@ fn variance(values: &[f64]) -> f64 {
     values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0)
 }
 
+/// Student's interval for the logarithm of the mean, as a factor. Products are skewed, so the
+/// standard error is at least that of Cox's method for a log-normal mean.
+fn margin(replicas: usize, spread: f64, relative_variance: f64, confidence: f64) -> Option<f64> {
+    let (count, of_logs) = (replicas as f64, (spread * std::f64::consts::LN_2).powi(2));
+    let cox = of_logs / count + of_logs * of_logs / (2.0 * (count - 1.0));
+    let error = cox.max(relative_variance / count).sqrt();
+    let student = StudentsT::new(0.0, 1.0, count - 1.0).ok()?;
+    Some((error * student.inverse_cdf(0.5 + confidence / 2.0)).exp())
+}
+
+/// The least factor of an interval with bands. Taking away a tilt gives rare, large weights, and
+/// replicas that met none agree on too low a rate. So their spread counts as the largest that is allowed.
+pub(super) fn banded_margin(replicas: usize, confidence: f64) -> f64 {
+    margin(replicas, MOST_SPREAD, 0.0, confidence).unwrap_or(f64::INFINITY)
+}
+
 impl Sample {
     pub fn mean(&self) -> f64 {
         self.0.iter().fold(0.0, |sum, value| sum + value) / self.0.len().max(1) as f64
@@ -44,16 +60,10 @@ impl Sample {
         (alive.len() > 1).then(|| variance(&logs).sqrt())
     }
 
-    /// Student's interval for the logarithm of the mean. Products are skewed, so the standard error
-    /// is at least that of Cox's method for a log-normal mean.
+    /// The interval that the replicas' own scatter gives.
     pub fn interval(&self, confidence: f64) -> Option<(f64, f64)> {
-        let (count, mean) = (self.0.len() as f64, self.mean());
-        let of_logs = (self.spread()? * std::f64::consts::LN_2).powi(2);
-        let cox = of_logs / count + of_logs * of_logs / (2.0 * (count - 1.0));
-        let error = cox.max(variance(&self.relative()) / count).sqrt();
-        let student = StudentsT::new(0.0, 1.0, count - 1.0).ok()?;
-        let factor = (error * student.inverse_cdf(0.5 + confidence / 2.0)).exp();
-        Some(((mean / factor).min(1.0), (mean * factor).min(1.0)))
+        let factor = margin(self.0.len(), self.spread()?, variance(&self.relative()), confidence)?;
+        Some(((self.mean() / factor).min(1.0), (self.mean() * factor).min(1.0)))
     }
 
     /// A lower confidence limit that needs no mixing. By Markov's inequality a replica exceeds c

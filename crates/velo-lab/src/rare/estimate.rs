@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::bands::Band;
-use super::diagnostics::{LEAST_REPLICAS, Sample, stalls};
+use super::diagnostics::{LEAST_REPLICAS, Sample, banded_margin, stalls};
 use super::harvest::Measure;
 use super::plan::{Ladder, TILT};
 use super::record::{RareRecord, Replica, Round};
@@ -20,15 +20,10 @@ fn component(sample: &Sample, round: &Round, confidence: f64, is_sound: bool) ->
     // Replicas agree exactly when every try fails, but one more try might have succeeded.
     let tries = |rung| round.measures(rung).map(|one| one.tries).fold(0, u64::saturating_add);
     let tries = (0..round.plan.len()).map(tries).filter(|&tries| tries > 0).min().unwrap_or(1);
-    let (dfr, (factor, _)) =
-        (sample.mean().min(1.0), Rate::of(tries - 1, tries).interval(confidence));
-    let widened =
-        |(low, high): (f64, f64)| (low.min(dfr * factor), high.max((dfr / factor).min(1.0)));
-    Component {
-        dfr,
-        ci: interval.map(widened).unwrap_or_else(|| (sample.lower_limit(confidence), 1.0)),
-        converged: interval.is_some(),
-    }
+    let (all_but_one, _) = Rate::of(tries - 1, tries).interval(confidence);
+    let ci = interval.unwrap_or_else(|| (sample.lower_limit(confidence), 1.0));
+    Component { dfr: sample.mean().min(1.0), ci, converged: interval.is_some() }
+        .widened(1.0 / all_but_one)
 }
 
 /// The replicas' estimates of a band's part of the rate.
@@ -122,7 +117,8 @@ impl RareRecord {
             )];
         }
 
-        let total = component(&whole, round, confidence, reasons.is_empty());
+        let margin = if plan.is_banded() { banded_margin(done, confidence) } else { 1.0 };
+        let total = component(&whole, round, confidence, reasons.is_empty()).widened(margin);
         (estimate.dfr, estimate.ci, estimate.converged) = (total.dfr, total.ci, total.converged);
         estimate.reasons = reasons;
         estimate.lower_limit = whole.lower_limit(confidence);
@@ -140,10 +136,11 @@ impl RareRecord {
         let ancestors = bottoms.flat_map(|index| round.measures(index)).map(|one| one.ancestors);
         estimate.ancestors = ancestors.fold(0, u32::saturating_add);
         (estimate.floor, estimate.rival) = (own(Ladder::Floor), own(Ladder::Rival));
-        estimate.main = estimate.floor.and(own(Ladder::Main)).unwrap_or(total);
+        estimate.main =
+            estimate.floor.and(own(Ladder::Main)).map_or(total, |main| main.widened(margin));
         let band = |(band, span): (Band, Range<usize>)| {
             let (sample, is_sound) = (own_sample(round, &span), stalls(&rungs[span]).is_empty());
-            let rate = component(&sample, round, confidence, is_sound);
+            let rate = component(&sample, round, confidence, is_sound).widened(margin);
             BandReport { syndrome_weights: self.weights(band), rate }
         };
         estimate.bands = plan.bands().map(band).collect();

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::diagnostics::Sample;
+use super::diagnostics::{Sample, banded_margin};
 use super::record::RareRecord;
 use super::report::Component;
 use crate::point::Point;
@@ -47,7 +47,9 @@ impl Pooled {
             Some(interval) => interval,
             None => (sample.lower_limit(confidence), 1.0),
         };
-        let rate = Component { dfr, ci, converged: reasons.is_empty() };
+        let has_bands = estimates.iter().any(|estimate| !estimate.bands.is_empty());
+        let margin = if has_bands { banded_margin(sample.0.len(), confidence) } else { 1.0 };
+        let rate = Component { dfr, ci, converged: reasons.is_empty() }.widened(margin);
         let seeds = own.iter().map(|record| record.seed()).collect();
         let found_failure = estimates.iter().any(|estimate| estimate.found_failure);
         Some(Self { seeds, replicas: sample.0.len(), rate, found_failure, reasons })

@@ -61,6 +61,15 @@ pub struct Component {
     pub converged: bool,
 }
 
+impl Component {
+    /// The same, with a converged interval that reaches at least this factor either way.
+    pub(super) fn widened(self, factor: f64) -> Self {
+        let (low, high) = self.ci;
+        let ci = (low.min(self.dfr / factor), high.max((self.dfr * factor).min(1.0)));
+        if self.converged { Self { ci, ..self } } else { self }
+    }
+}
+
 /// The failures whose syndromes have a weight in some range, and so usually one first threshold.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]

@@ -5,9 +5,9 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use super::diagnostics::LEAST_REPLICAS;
+use super::diagnostics::{LEAST_REPLICAS, banded_margin};
 use super::plan::Plan;
-use super::record::{Allowance, MAX_ROUNDS, RareRecord, Replica, Round};
+use super::record::{Allowance, MAX_REPLICAS, MAX_ROUNDS, RareRecord, Replica, Round};
 use super::task::{Found, Job, Task, TaskResult};
 use super::{Rare, routes, tuning};
 use crate::error::{Result, bad_data};
@@ -243,7 +243,7 @@ impl Schedule {
         let count = if is_for_tuning {
             LEAST_REPLICAS.max(self.rare.replicas as usize / 2)
         } else {
-            self.rare.replicas as usize
+            self.replicas_after(last)
         };
         let effort = size / count as f64;
         if routes::are_worthwhile(record.point(), wanted)
@@ -254,6 +254,17 @@ impl Schedule {
         }
         let plan = tuning::next_plan(record, last, effort, is_for_tuning);
         self.begin(plan, count, Allowance { decodes: size as u64, is_last: size == left });
+    }
+
+    /// With bands, only more replicas narrow an interval beyond a point, so a precision may need more.
+    fn replicas_after(&self, last: &Round) -> usize {
+        let (least, most) = (self.rare.replicas as usize, MAX_REPLICAS as usize);
+        match self.rare.precision.filter(|_| last.plan.is_banded()) {
+            Some((bits, confidence)) => (least..most)
+                .find(|&count| banded_margin(count, confidence).log2() < bits)
+                .unwrap_or(most),
+            None => least,
+        }
     }
 
     /// How many times the last round's decodings the precision may need; `None` if it is reached.
