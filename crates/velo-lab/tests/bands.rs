@@ -160,21 +160,27 @@ fn replicas_that_agree_do_not_narrow_the_interval_of_bands() {
     let estimate = in_agreement(1).estimate(0.95);
     assert!(estimate.converged && estimate.spread.unwrap() < 1e-9, "{:?}", estimate.reasons);
     let bits = |dfr: f64, (low, high): (f64, f64)| [(dfr / low).log2(), (high / dfr).log2()];
-    assert!(bits(estimate.dfr, estimate.ci).iter().all(|bits| (bits - 1.25).abs() < 0.01));
+    let whole = (estimate.dfr, estimate.ci);
+    let parts = [estimate.main, estimate.bands[0].rate].map(|part| (part.dfr, part.ci));
+    for (dfr, ci) in [whole, parts[0], parts[1]] {
+        assert!(bits(dfr, ci).iter().all(|bits| (bits - 1.25).abs() < 0.01), "{dfr} in {ci:?}");
+    }
     let pooled = Pooled::new(&point(), &[in_agreement(1), in_agreement(2)], 0.95).unwrap().rate;
     assert!(bits(pooled.dfr, pooled.ci).iter().all(|bits| (bits - 0.79).abs() < 0.01));
 }
 
 #[test]
-fn a_fine_precision_brings_more_replicas() {
-    let rare = budget().until_decodes(100 * BUDGET).until_precision(0.5, 0.95);
-    let mut schedule = rare.schedule(in_agreement(1)).unwrap();
-    while schedule.record().unfinished_replicas().0 == 0 {
-        let task = schedule.next_task().unwrap();
-        let result = task.run(Backend::selected(), |_| ControlFlow::Continue(())).unwrap();
-        schedule.accept(result.unwrap()).unwrap();
+fn a_fine_precision_brings_more_replicas_but_starves_none() {
+    for (bits, replicas) in [(0.5, 36), (0.1, 64)] {
+        let rare = budget().until_decodes(100 * BUDGET).until_precision(bits, 0.95);
+        let mut schedule = rare.schedule(in_agreement(1)).unwrap();
+        while schedule.record().unfinished_replicas().0 == 0 {
+            let task = schedule.next_task().unwrap();
+            let result = task.run(Backend::selected(), |_| ControlFlow::Continue(())).unwrap();
+            schedule.accept(result.unwrap()).unwrap();
+        }
+        assert_eq!(schedule.record().unfinished_replicas(), (replicas, replicas));
     }
-    assert_eq!(schedule.record().unfinished_replicas(), (36, 36));
 }
 
 #[test]

@@ -76,7 +76,8 @@ def rare(
         strata: Classes to measure as well, such as "all", "near-n:24" or "type2:10..14". The
             result is then a list, in which each point is followed by its strata.
         replicas: Independent replicas, which is also the most threads that have work. There are
-            16 by default, or with `seconds` at least one for each thread.
+            16 by default, or with `seconds` at least one for each thread. A fine `precision` can
+            raise it.
         shard: (i, n) runs one of n equal parts of the replicas, for `load` to join. Every shard
             needs the same `decodes`, and no other limit.
         r, seed, threads, out, client, confidence, progress, **point: As for `run`, whose

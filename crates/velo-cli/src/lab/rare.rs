@@ -36,8 +36,8 @@ pub struct Args {
     /// Seed of the run
     #[arg(long, default_value = "0", value_parser = values::seed)]
     seed: u64,
-    /// Independent replicas, which is also the most threads that have work [default: 16, or with
-    /// --seconds at least the threads]
+    /// Independent replicas, which is also the most threads that have work; a fine --precision can
+    /// raise it [default: 16, or with --seconds at least the threads]
     #[arg(long, value_name = "N")]
     replicas: Option<u32>,
     /// Threads [default: all cores]

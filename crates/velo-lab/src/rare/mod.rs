@@ -112,6 +112,7 @@ impl Rare {
     }
 
     /// Chooses the number of replicas in a round, which is the most tasks that can run at once.
+    /// A fine precision can raise it.
     pub fn replicas(self, replicas: u32) -> Self {
         Self { replicas, ..self }
     }

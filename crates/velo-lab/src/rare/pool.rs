@@ -42,12 +42,12 @@ impl Pooled {
         // The runs' own intervals allow for how few tries there were, which the replicas cannot show.
         let dfr = sample.mean().min(1.0);
         let least = estimates.iter().map(|one| one.ci.0 / one.dfr).fold(0.0, f64::max);
+        let has_bands = estimates.iter().any(|estimate| !estimate.bands.is_empty());
         let ci = match sample.interval(confidence).filter(|_| reasons.is_empty()) {
-            Some((low, high)) if low == high => (dfr * least, (dfr / least).min(1.0)),
+            Some((low, high)) if low == high && !has_bands => (dfr * least, (dfr / least).min(1.0)),
             Some(interval) => interval,
             None => (sample.lower_limit(confidence), 1.0),
         };
-        let has_bands = estimates.iter().any(|estimate| !estimate.bands.is_empty());
         let margin = if has_bands { banded_margin(sample.0.len(), confidence) } else { 1.0 };
         let rate = Component { dfr, ci, converged: reasons.is_empty() }.widened(margin);
         let seeds = own.iter().map(|record| record.seed()).collect();

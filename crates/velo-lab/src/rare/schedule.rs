@@ -243,7 +243,7 @@ impl Schedule {
         let count = if is_for_tuning {
             LEAST_REPLICAS.max(self.rare.replicas as usize / 2)
         } else {
-            self.replicas_after(last)
+            self.replicas_after(last, size / cost)
         };
         let effort = size / count as f64;
         if routes::are_worthwhile(record.point(), wanted)
@@ -257,8 +257,11 @@ impl Schedule {
     }
 
     /// With bands, only more replicas narrow an interval beyond a point, so a precision may need more.
-    fn replicas_after(&self, last: &Round) -> usize {
-        let (least, most) = (self.rare.replicas as usize, MAX_REPLICAS as usize);
+    /// Their number grows no faster than the round, or each would get less effort than before.
+    fn replicas_after(&self, last: &Round, growth: f64) -> usize {
+        let least = self.rare.replicas as usize;
+        let most =
+            ((growth * last.replicas.len() as f64) as usize).clamp(least, MAX_REPLICAS as usize);
         match self.rare.precision.filter(|_| last.plan.is_banded()) {
             Some((bits, confidence)) => (least..most)
                 .find(|&count| banded_margin(count, confidence).log2() < bits)
