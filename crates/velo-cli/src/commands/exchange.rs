@@ -20,7 +20,7 @@ The times are of one cold run:\n`velo bench` gives medians.
 Examples:
   velo exchange
   velo exchange --scheme bike-l5 --json
-  velo exchange --scheme r2-bike1-cca-l1 --r 12757 --decoder bg --iterations 3")]
+  velo exchange --scheme r2-bike1-cca-l1 --r 12829 --decoder bg --iterations 3")]
 pub struct Args {
     #[command(flatten)]
     scheme: SchemeChoice,

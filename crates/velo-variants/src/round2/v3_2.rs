@@ -20,7 +20,8 @@ use crate::{Error, Kem, KeyPair, SharedSecret, Sizes, Tuning};
 /// ```
 /// use velo_variants::{Decoder, Kem, Round2, Security, Tuning};
 ///
-/// // What Drucker, Gueron and Kostic recommend for a failure rate of 2^-128.
+/// // Drucker, Gueron and Kostic extrapolate a failure rate of 2^-128 for this. The lab's estimate,
+/// // which has not converged, is 2^-74.
 /// let tuning = Tuning::new().r(12757).decoder(Decoder::Bg).iterations(3);
 /// let scheme = Round2::new(Security::Cca, 1)?.with(tuning)?;
 /// let keys = scheme.generate()?;
