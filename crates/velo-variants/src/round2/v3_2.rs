@@ -21,7 +21,7 @@ use crate::{Error, Kem, KeyPair, SharedSecret, Sizes, Tuning};
 /// use velo_variants::{Decoder, Kem, Round2, Security, Tuning};
 ///
 /// // Drucker, Gueron and Kostic extrapolate a failure rate of 2^-128 for this. The lab's estimate,
-/// // which has not converged, is 2^-74.
+/// // which has not converged, is 2^-72.
 /// let tuning = Tuning::new().r(12757).decoder(Decoder::Bg).iterations(3);
 /// let scheme = Round2::new(Security::Cca, 1)?.with(tuning)?;
 /// let keys = scheme.generate()?;
